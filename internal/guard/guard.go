@@ -1,0 +1,86 @@
+// Package guard keeps requests off the networks that a bot runs in.
+package guard
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"syscall"
+	"time"
+)
+
+// An Error reports a connection that was not opened because its address is
+// not on the public internet.
+type Error struct {
+	Addr string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s is not a public address", e.Addr) }
+
+// Refused marks the error as a refusal: nothing was sent.
+func (e *Error) Refused() bool { return true }
+
+// globalIPv6 is the only part of IPv6 that is handed out for the internet.
+// NAT64 and IPv4-compatible addresses lie outside it.
+var globalIPv6 = netip.MustParsePrefix("2000::/3")
+
+// special lists the ranges that pass netip's own tests and are still not public.
+var special = []netip.Prefix{
+	netip.MustParsePrefix("0.0.0.0/8"),       // this network
+	netip.MustParsePrefix("100.64.0.0/10"),   // carrier-grade NAT
+	netip.MustParsePrefix("192.0.0.0/24"),    // protocol assignments
+	netip.MustParsePrefix("192.0.2.0/24"),    // documentation
+	netip.MustParsePrefix("192.88.99.0/24"),  // 6to4 relays
+	netip.MustParsePrefix("198.18.0.0/15"),   // benchmarking
+	netip.MustParsePrefix("198.51.100.0/24"), // documentation
+	netip.MustParsePrefix("203.0.113.0/24"),  // documentation
+	netip.MustParsePrefix("240.0.0.0/4"),     // reserved
+	netip.MustParsePrefix("2001::/23"),       // protocol assignments, Teredo among them
+	netip.MustParsePrefix("2001:db8::/32"),   // documentation
+	netip.MustParsePrefix("2002::/16"),       // 6to4, which embeds any IPv4 address
+}
+
+// Public reports whether addr is on the public internet.
+func Public(addr netip.Addr) bool {
+	addr = addr.Unmap()
+	if !addr.IsGlobalUnicast() || addr.IsPrivate() || addr.Is6() && !globalIPv6.Contains(addr) {
+		return false
+	}
+	for _, p := range special {
+		if p.Contains(addr) {
+			return false
+		}
+	}
+	return true
+}
+
+// control runs after DNS and before connect, so no name can change its answer
+// between the check and the connection.
+func control(_, address string, _ syscall.RawConn) error {
+	if ap, err := netip.ParseAddrPort(address); err != nil || !Public(ap.Addr()) {
+		return &Error{Addr: address}
+	}
+	return nil
+}
+
+// Transport returns a transport that dials public addresses only, unless
+// allowPrivate is set. It ignores the proxy variables of the environment,
+// since a proxy would dial unchecked.
+func Transport(allowPrivate bool) *http.Transport {
+	dialer := &net.Dialer{Timeout: 30 * time.Second}
+	if !allowPrivate {
+		dialer.Control = control
+	}
+	return &http.Transport{
+		DialContext:            dialer.DialContext,
+		ForceAttemptHTTP2:      true,
+		TLSHandshakeTimeout:    30 * time.Second,
+		MaxIdleConns:           512,
+		MaxIdleConnsPerHost:    64,
+		MaxResponseHeaderBytes: 1 << 20,
+		// Apache and Node.js hang up after five idle seconds. A request that
+		// crosses the hang-up is lost, and may not be sent again unpaced.
+		IdleConnTimeout: 4 * time.Second,
+	}
+}

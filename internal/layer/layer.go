@@ -1,0 +1,44 @@
+// Package layer holds the few duties that every [http.RoundTripper] of this
+// module shares.
+package layer
+
+import (
+	"errors"
+	"net/http"
+)
+
+// Base returns rt, or [http.DefaultTransport] if rt is nil.
+func Base(rt http.RoundTripper) http.RoundTripper {
+	if rt == nil {
+		return http.DefaultTransport
+	}
+	return rt
+}
+
+// CloseIdle passes CloseIdleConnections down to rt. [http.Client] asks only
+// the outermost layer.
+func CloseIdle(rt http.RoundTripper) {
+	if c, ok := Base(rt).(interface{ CloseIdleConnections() }); ok {
+		c.CloseIdleConnections()
+	}
+}
+
+// Reject is how a layer returns without calling its base: it closes the
+// request's body, as [http.RoundTripper] requires, and returns err.
+func Reject(req *http.Request, err error) (*http.Response, error) {
+	if req.Body != nil {
+		req.Body.Close()
+	}
+	return nil, err
+}
+
+// Refused reports whether err says that a layer held a request back. Such
+// errors have a method Refused, so layers recognise each other's without
+// importing one another.
+func Refused(err error) bool {
+	r, ok := errors.AsType[interface {
+		error
+		Refused() bool
+	}](err)
+	return ok && r.Refused()
+}
