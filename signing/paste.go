@@ -1,0 +1,145 @@
+package signing
+
+import (
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dunglas/httpsfv"
+
+	"github.com/botiquette/botiquette/internal/canon"
+)
+
+const (
+	adminPage    = "Online Store > Preferences > Crawler access"
+	shopifyAgent = "https://shopify.com"
+	// maxPaste leaves room for a whole admin page around the 400 bytes that matter.
+	maxPaste = 64 << 10
+)
+
+// ParseMerchant reads a crawler-access signature as it was copied from the
+// Shopify admin, under Online Store > Preferences > Crawler access. host is the
+// domain that the merchant chose for it, as a name or a URL.
+//
+// The values are told apart by their shape, so they may come in any order,
+// with or without their names, amid other text. Signature-Agent may be left
+// out, since it is always "https://shopify.com". No error quotes pasted.
+//
+// An expired signature parses: see [Merchant.Check].
+func ParseMerchant(host, pasted string) (*Merchant, error) {
+	authority, err := merchantHost(host)
+	if err != nil {
+		// The value stays out of the message, in case the arguments were swapped.
+		return nil, errors.New("signing: merchant signature: the host is not a domain such as shop.example")
+	}
+	m, err := parsePaste(pasted)
+	if err != nil {
+		return nil, fmt.Errorf("signing: merchant signature for %s: %w; copy Signature-Input and Signature whole from %s", authority, err, adminPage)
+	}
+	m.host = authority
+	return m, nil
+}
+
+func merchantHost(host string) (string, error) {
+	host = strings.TrimSpace(host)
+	if !strings.Contains(host, "://") {
+		host = "https://" + host
+	}
+	u, err := url.Parse(host)
+	if err != nil {
+		return "", err
+	}
+	if u, err = canon.URL(u); err != nil {
+		return "", err
+	}
+	return u.Host, nil
+}
+
+var (
+	// What mail, chat, JSON and shell quoting do to a value. None of the
+	// replaced characters occurs in a signature.
+	undoQuoting = strings.NewReplacer(`“`, `"`, `”`, `"`, `„`, `"`, `\"`, `"`, `\/`, `/`, "\u00a0", " ", "\u200b", "")
+	paramBreak  = regexp.MustCompile(`\s*;\s*`)
+
+	// An input runs on to the end of its last parameter, damaged or not, so
+	// that the parser refuses what a stricter pattern would cut short.
+	pastedInput     = regexp.MustCompile(`[\w.*-]+=\([^()]*\)(?:;[\w.*-]*(?:=(?:"[^"\s]*"?|[^;\s"',` + "`" + `]*))?)*`)
+	pastedSignature = regexp.MustCompile(`[\w.*-]+=:[\w+/=\s-]*:`)
+	pastedAgent     = regexp.MustCompile(`(?im)(?:signature[-_ ]?agent\W*|^[ \t]*")(https?://[^\s"',;` + "`" + `]+)`)
+)
+
+func parsePaste(pasted string) (*Merchant, error) {
+	if len(pasted) > maxPaste {
+		return nil, fmt.Errorf("the text is over %d KiB", maxPaste>>10)
+	}
+	text := paramBreak.ReplaceAllString(undoQuoting.Replace(decodeText(pasted)), ";")
+
+	input, err := findOne(text, pastedInput, headerInput, `sig1=("@authority" …);…`)
+	if err != nil {
+		return nil, err
+	}
+	signature, err := findOne(text, pastedSignature, headerSignature, "sig1=:…:")
+	if err != nil {
+		return nil, err
+	}
+	input, signature = strings.Join(strings.Fields(input), " "), strings.Join(strings.Fields(signature), "")
+	expires, err := checkPair(input, signature)
+	if err != nil {
+		return nil, err
+	}
+
+	agent := shopifyAgent
+	if found := pastedAgent.FindStringSubmatch(text); found != nil {
+		agent = found[1]
+	}
+	if agent, err = httpsfv.Marshal(httpsfv.NewItem(agent)); err != nil {
+		return nil, errors.New("the Signature-Agent value is damaged")
+	}
+	return &Merchant{expires: expires, secret: func() (string, string, string) { return agent, input, signature }}, nil
+}
+
+func findOne(text string, pattern *regexp.Regexp, name, shape string) (string, error) {
+	switch found := slices.Compact(pattern.FindAllString(text, -1)); len(found) {
+	case 0:
+		return "", fmt.Errorf("found no %s value, which looks like %s", name, shape)
+	case 1:
+		return found[0], nil
+	default:
+		return "", fmt.Errorf("found %d %s values, and one domain takes one", len(found), name)
+	}
+}
+
+// checkPair checks all that can be checked without Shopify's key, and returns the expiry.
+func checkPair(input, signature string) (time.Time, error) {
+	inputs, err := httpsfv.UnmarshalDictionary([]string{input})
+	if err != nil {
+		return time.Time{}, errors.New("the Signature-Input value is damaged or cut short")
+	}
+	name := inputs.Names()[0]
+	signatures, err := httpsfv.UnmarshalDictionary([]string{signature})
+	if err != nil {
+		return time.Time{}, errors.New("the Signature value is damaged")
+	}
+	value, ok := signatures.Get(name)
+	if !ok {
+		return time.Time{}, errors.New("the two values start with different labels")
+	}
+	if item, _ := value.(httpsfv.Item); len(item.Value.([]byte)) != ed25519.SignatureSize {
+		return time.Time{}, errors.New("the Signature value has lost or gained characters")
+	}
+	member, _ := inputs.Get(name)
+	params := member.(httpsfv.InnerList).Params
+	c, _ := params.Get("created")
+	e, _ := params.Get("expires")
+	created, _ := c.(int64)
+	expires, _ := e.(int64)
+	if expires <= created {
+		return time.Time{}, errors.New("the Signature-Input value is cut short: it has no expiry date")
+	}
+	return time.Unix(expires, 0).UTC(), nil
+}

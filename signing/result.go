@@ -1,0 +1,5 @@
+package signing
+
+import "errors"
+
+var ErrAgentURL = errors.New("the signature agent is not an https URL")
