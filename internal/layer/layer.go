@@ -42,3 +42,21 @@ func Refused(err error) bool {
 	}](err)
 	return ok && r.Refused()
 }
+
+// Rewind returns a request that can be sent after req has been, or false if
+// req's body cannot be read twice.
+func Rewind(req *http.Request) (*http.Request, bool) {
+	if req.Body == nil || req.Body == http.NoBody {
+		return req, true
+	}
+	if req.GetBody == nil {
+		return nil, false
+	}
+	body, err := req.GetBody()
+	if err != nil {
+		return nil, false
+	}
+	again := *req
+	again.Body = body
+	return &again, true
+}

@@ -1,0 +1,62 @@
+package pacing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A WaitError refuses a request whose wait is too long: longer than
+// [Limiter.MaxWait], or too long to end before the caller's deadline.
+type WaitError struct {
+	Host    string
+	Reason  Reason
+	RetryAt time.Time // the earliest time at which the request could leave
+
+	// Deadline is true if the caller's deadline was too near. The error then
+	// also matches [context.DeadlineExceeded].
+	Deadline bool
+}
+
+func (e *WaitError) Error() string {
+	bound := "is longer than the bot waits"
+	if e.Deadline {
+		bound = "cannot end before the deadline"
+	}
+	return fmt.Sprintf("pacing: %s: the wait for %s %s; come back at %s",
+		e.Host, e.Reason, bound, e.RetryAt.Add(time.Second-1).UTC().Format(time.RFC3339))
+}
+
+// Is matches [context.DeadlineExceeded] when the deadline was the cause.
+func (e *WaitError) Is(target error) bool { return e.Deadline && target == context.DeadlineExceeded }
+
+// Refused marks the error as a refusal: nothing was sent.
+func (e *WaitError) Refused() bool { return true }
+
+// A StateError refuses a request because the [State] did not answer.
+type StateError struct {
+	Err error
+}
+
+func (e *StateError) Error() string { return "pacing: the state cannot be reached: " + e.Err.Error() }
+
+// Unwrap returns the State's own error.
+func (e *StateError) Unwrap() error { return e.Err }
+
+// Refused marks the error as a refusal: nothing was sent.
+func (e *StateError) Refused() bool { return true }
+
+// ErrConnectionLost reports a connection that ended after the request was
+// written and before any reply. net/http would send such a request again at
+// once; the site may have received it, so a [Transport] does not let it.
+var ErrConnectionLost = errors.New("pacing: the connection was lost before a reply")
+
+// A timeoutError ends an exchange that outlasted [Transport.Timeout].
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string {
+	return fmt.Sprintf("pacing: no complete reply within %v", time.Duration(e))
+}
+func (timeoutError) Timeout() bool        { return true }
+func (timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }

@@ -1,0 +1,142 @@
+package pacing
+
+import (
+	"context"
+	"crypto/tls"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+
+	"github.com/botiquette/botiquette/internal/layer"
+)
+
+// An exchange follows one admitted request to the end of its reply. It is also
+// the body of that reply.
+type exchange struct {
+	pass
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	stopped atomic.Pointer[error] // why the exchange itself cancelled ctx
+
+	trace   httptrace.ClientTrace
+	traced  atomic.Bool // the base reports its connections, as http.Transport does
+	written atomic.Bool
+	left    atomic.Pointer[time.Time]
+
+	body    io.ReadCloser
+	unwatch func() bool
+}
+
+func (x *exchange) send(base http.RoundTripper, req *http.Request, timeout time.Duration) (*http.Response, error) {
+	if timeout > 0 {
+		x.ctx, x.cancel = context.WithTimeoutCause(req.Context(), timeout, timeoutError(timeout))
+	} else {
+		x.ctx, x.cancel = context.WithCancel(req.Context())
+	}
+	if x.limiter.State != nil {
+		x.keep(x.stop)
+	}
+	x.trace.GetConn, x.trace.GotConn, x.trace.WroteHeaders = x.getConn, x.gotConn, x.wroteHeaders
+
+	resp, err := base.RoundTrip(req.WithContext(httptrace.WithClientTrace(x.ctx, &x.trace)))
+	x.reportLeaving(err)
+	if err != nil {
+		x.end()
+		return nil, x.explain(err)
+	}
+	x.heed(req.Context(), resp) // before the release, or the next request would slip out
+	resp.Request = req
+	if resp.Body == nil || resp.Body == http.NoBody {
+		x.end()
+		return resp, nil
+	}
+	x.body, resp.Body = resp.Body, x
+	x.unwatch = context.AfterFunc(x.ctx, x.release)
+	return resp, nil
+}
+
+func (x *exchange) getConn(string) {
+	x.traced.Store(true)
+	if x.written.Load() {
+		x.stop(ErrConnectionLost)
+	}
+}
+
+func (x *exchange) wroteHeaders() { x.written.Store(true) }
+
+// gotConn runs between the dial and the write, which is the last moment at
+// which the request can be held.
+func (x *exchange) gotConn(info httptrace.GotConnInfo) {
+	x.getConn("")
+	if x.ctx.Err() == nil {
+		err := x.depart(x.ctx)
+		if err == nil {
+			if x.terms.OnLeave != nil {
+				x.left.Store(new(time.Now()))
+			}
+			return
+		}
+		x.stop(err)
+	}
+	// HTTP/1 writes a request without looking at its context again. HTTP/2
+	// looks, and its connection carries other requests.
+	if c, ok := info.Conn.(interface{ ConnectionState() tls.ConnectionState }); !ok || c.ConnectionState().NegotiatedProtocol != "h2" {
+		if info.Conn != nil {
+			_ = info.Conn.Close() // the request has failed already
+		}
+	}
+}
+
+func (x *exchange) reportLeaving(err error) {
+	if x.terms.OnLeave == nil {
+		return
+	}
+	if at := x.left.Load(); at != nil {
+		x.terms.OnLeave(*at)
+	} else if err == nil || !x.traced.Load() && !layer.Refused(err) {
+		x.terms.OnLeave(time.Now())
+	}
+}
+
+// stop cancels the exchange for a reason of its own.
+func (x *exchange) stop(why error) {
+	if x.ctx.Err() == nil {
+		x.stopped.CompareAndSwap(nil, &why)
+	}
+	x.cancel()
+}
+
+// explain replaces the error that a stop has caused with its reason.
+func (x *exchange) explain(err error) error {
+	if why := x.stopped.Load(); why != nil {
+		return *why
+	}
+	return err
+}
+
+func (x *exchange) end() {
+	if x.unwatch != nil {
+		x.unwatch()
+	}
+	x.cancel()
+	x.release()
+}
+
+func (x *exchange) Read(p []byte) (int, error) {
+	n, err := x.body.Read(p)
+	if err != nil {
+		x.end()
+		if err != io.EOF {
+			err = x.explain(err)
+		}
+	}
+	return n, err
+}
+
+func (x *exchange) Close() error {
+	defer x.end()
+	return x.body.Close()
+}

@@ -1,0 +1,65 @@
+package pacing
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/botiquette/botiquette/internal/canon"
+	"github.com/botiquette/botiquette/internal/layer"
+)
+
+// Transport is an [http.RoundTripper] that holds each request until its
+// [Limiter] lets it leave. It is safe for concurrent use.
+//
+// A request keeps its slot until its body ends, fails or is closed, its context
+// ends, or Timeout passes. Close every body before the next request to the same
+// host, and leave [http.Client.Timeout] zero, since that counts the queue.
+type Transport struct {
+	// Base sends the requests. Nil means [http.DefaultTransport].
+	Base http.RoundTripper
+
+	// Limiter sets the pace, and may serve several transports. Nil means a zero
+	// Limiter of this Transport's own.
+	Limiter *Limiter
+
+	// Timeout bounds an exchange from its admission to the end of its body.
+	// Zero means no bound.
+	Timeout time.Duration
+
+	own Limiter
+}
+
+// RoundTrip implements [http.RoundTripper].
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL == nil {
+		return layer.Reject(req, errors.New("pacing: the request has no URL"))
+	}
+	host, err := canon.Host(req.URL.Hostname())
+	if err != nil {
+		return layer.Reject(req, fmt.Errorf("pacing: %w", err))
+	}
+	limiter := t.Limiter
+	if limiter == nil {
+		limiter = &t.own
+	}
+	for {
+		x := new(exchange)
+		if err := limiter.admit(req.Context(), host, &x.pass); err != nil {
+			return layer.Reject(req, err)
+		}
+		resp, err := x.send(layer.Base(t.Base), req, t.Timeout)
+		if !errors.Is(err, errRequeue) {
+			return resp, err
+		}
+		again, ok := layer.Rewind(req)
+		if !ok {
+			return nil, &WaitError{Host: host, Reason: HostRate, RetryAt: time.Now()}
+		}
+		req = again
+	}
+}
+
+// CloseIdleConnections closes the idle connections of Base.
+func (t *Transport) CloseIdleConnections() { layer.CloseIdle(t.Base) }
