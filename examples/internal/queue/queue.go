@@ -1,0 +1,131 @@
+// Package queue is the durable schedule that the example bots share: River on
+// SQLite, which needs no set-up, or on PostgreSQL, for workers on many machines.
+//
+// An [Entry] says that a kind of work recurs for a key, such as a store's
+// address. Each entry owns exactly one River job, and only that job may save
+// results for it. A job that was removed, or given up for dead, therefore
+// cannot write anything, however late it wakes. River's own rows hold no key.
+//
+// The application keeps its tables in the same database, so [Job.Finish] saves
+// results, ends the job and schedules the next one in a single transaction.
+// Write SQL that both databases accept: $1 placeholders, TEXT, BIGINT and BLOB
+// columns, and times as integers.
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the "pgx" driver
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+)
+
+// Flags is embedded in a kong command. An empty DB stands for the program's
+// own default file.
+type Flags struct {
+	DB string `name:"db" placeholder:"FILE|URL" help:"Schedules and results: a SQLite file or a postgres:// URL. Default: a file in the state folder."`
+}
+
+// Queue is an open database. It is safe for concurrent use, and any number of
+// processes may open the same one.
+type Queue struct {
+	db       *sql.DB
+	postgres bool
+	driver   riverdriver.Driver[*sql.Tx]
+	inserter *river.Client[*sql.Tx]
+}
+
+// Open opens source, which is a postgres:// URL or the path of a SQLite file
+// with an optional "sqlite:" prefix, and creates whatever is missing.
+//
+// Each of migrations is one version of the application's tables, oldest first,
+// and may hold several statements. They are written for SQLite; for PostgreSQL,
+// "BLOB" and "INTEGER PRIMARY KEY" (in capitals) are translated. A database that
+// is corrupt, newer, or another program's is an error and is left untouched.
+func Open(ctx context.Context, source, app string, migrations ...string) (*Queue, error) {
+	q, name, err := connect(source)
+	if err != nil {
+		return nil, fmt.Errorf("queue: %w", err)
+	}
+	if err := q.prepare(ctx, app, migrations); err != nil {
+		return nil, errors.Join(fmt.Errorf("queue: %s: %w", name, err), q.Close())
+	}
+	return q, nil
+}
+
+// connect also returns a name for messages, which holds no password.
+func connect(source string) (q *Queue, name string, err error) {
+	switch scheme, _, isURL := strings.Cut(source, "://"); {
+	case scheme == "postgres" || scheme == "postgresql":
+		db, err := sql.Open("pgx", source)
+		if err != nil {
+			return nil, "", err
+		}
+		db.SetMaxOpenConns(postgresConns)
+		db.SetMaxIdleConns(postgresConns)
+		return &Queue{db: db, postgres: true, driver: riverdatabasesql.New(db)}, "PostgreSQL", nil
+	case source == "" || isURL && scheme != "sqlite":
+		return nil, "", errors.New("the database must be a SQLite file or a postgres:// URL")
+	}
+	path := strings.TrimPrefix(strings.TrimPrefix(source, "sqlite://"), "sqlite:")
+	db, err := openSQLite(path)
+	if err != nil {
+		return nil, "", err
+	}
+	return &Queue{db: db, driver: riversqlite.New(db)}, path, nil
+}
+
+// postgresConns lets twenty processes share a server with default settings.
+const postgresConns = 4
+
+func (q *Queue) prepare(ctx context.Context, app string, migrations []string) (err error) {
+	if !q.postgres {
+		if err := q.checkFile(ctx); err != nil {
+			return err
+		}
+	}
+	if err := q.migrate(ctx, app, migrations); err != nil {
+		return err
+	}
+	if !q.postgres {
+		if err := q.useWAL(ctx); err != nil {
+			return err
+		}
+	}
+	q.inserter, err = river.NewClient(q.driver, &river.Config{Logger: slog.New(slog.DiscardHandler)})
+	return err
+}
+
+// DB is for the application's own tables. SQLite has one connection, so using
+// DB inside a transaction, or while rows are open, waits for ever.
+func (q *Queue) DB() *sql.DB { return q.db }
+
+// Close closes the database. Call it after [Queue.Run] has returned.
+func (q *Queue) Close() error { return q.db.Close() }
+
+// Tx is a transaction over the application's tables and the schedule.
+type Tx struct {
+	*sql.Tx
+	q *Queue
+}
+
+// Update runs do in a transaction, and commits if it returns nil. On SQLite
+// every other writer waits meanwhile, so do must not use the network.
+func (q *Queue) Update(ctx context.Context, do func(*Tx) error) error {
+	tx, err := q.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // nothing is left to undo after Commit
+	if err := do(&Tx{tx, q}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}

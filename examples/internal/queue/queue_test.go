@@ -1,0 +1,389 @@
+//go:build unix
+
+package queue_test
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+	"github.com/botiquette/botiquette/internal/need"
+)
+
+const (
+	schema = `CREATE TABLE result (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body BLOB); CREATE INDEX result_key ON result (key)`
+	day    = 24 * time.Hour
+)
+
+func tempFile(t *testing.T) string { return filepath.Join(t.TempDir(), "new folder?#%", "app.db") }
+
+func open(t *testing.T, source string) *queue.Queue {
+	t.Helper()
+	q, err := queue.Open(t.Context(), source, "app", schema)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, q.Close()) })
+	return q
+}
+
+func update(t *testing.T, q *queue.Queue, do func(*queue.Tx) error) {
+	t.Helper()
+	require.NoError(t, q.Update(t.Context(), do))
+}
+
+func enrol(t *testing.T, q *queue.Queue, key string, every time.Duration) {
+	t.Helper()
+	update(t, q, func(tx *queue.Tx) error { return tx.Enrol(t.Context(), "read", key, every) })
+}
+
+func only(t *testing.T, q *queue.Queue) queue.Entry {
+	t.Helper()
+	entries, err := q.List(t.Context())
+	require.NoError(t, err)
+	require.Len(t, entries, 1)
+	return entries[0]
+}
+
+func count(t *testing.T, q *queue.Queue, from string) (n int) {
+	t.Helper()
+	require.NoError(t, q.DB().QueryRow(`SELECT count(*) FROM `+from).Scan(&n))
+	return n
+}
+
+func save(ctx context.Context, job *queue.Job) error {
+	return job.Finish(ctx, func(tx *queue.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO result (key, body) VALUES ($1, $2)`, job.Key, bytes.Repeat([]byte(job.Key), 500))
+		return err
+	})
+}
+
+func workers(h queue.Handler) queue.Workers {
+	return queue.Workers{Handlers: map[string]queue.Handler{"read": h}}
+}
+
+var softStop = regexp.MustCompile(`.*Soft stop timeout.*\n`)
+
+// start runs w until stop is called, and fails the test if trouble is logged.
+func start(t *testing.T, q *queue.Queue, w queue.Workers) (stop func()) {
+	var log bytes.Buffer
+	w.Log = slog.New(slog.NewTextHandler(&log, nil))
+	ctx, cancel := context.WithCancel(t.Context())
+	var group errgroup.Group
+	group.Go(func() error { return q.Run(ctx, w) })
+	return func() {
+		cancel()
+		assert.NoError(t, group.Wait())
+		assert.Empty(t, softStop.ReplaceAllString(log.String(), ""))
+	}
+}
+
+func TestBothDatabases(t *testing.T) {
+	tests := map[string]func(*testing.T, string){
+		"workers that open together run each entry once": testManyWorkers,
+		"a stop hands the run back":                      testStop,
+		"removal cancels the run":                        testRemoveWhileRunning,
+		"a killed worker's run is repeated":              testKill,
+		"a lost job is replaced":                         testRepair,
+	}
+	t.Run("SQLite", func(t *testing.T) {
+		t.Parallel()
+		for name, test := range tests {
+			t.Run(name, func(t *testing.T) { test(t, tempFile(t)) })
+		}
+	})
+	t.Run("PostgreSQL", func(t *testing.T) {
+		t.Parallel()
+		url := need.Postgres(t)
+		db, err := sql.Open("pgx", url)
+		require.NoError(t, err)
+		defer db.Close() //nolint:errcheck // only used to empty the database
+		for name, test := range tests {
+			_, err := db.Exec(`DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
+			require.NoError(t, err)
+			t.Run(name, func(t *testing.T) { test(t, url) })
+		}
+	})
+}
+
+func testManyWorkers(t *testing.T, source string) {
+	const keys = 30
+	queues := make([]*queue.Queue, 4)
+	var opening errgroup.Group
+	for i := range queues {
+		opening.Go(func() (err error) {
+			queues[i], err = queue.Open(t.Context(), source, "app", schema)
+			return err
+		})
+	}
+	require.NoError(t, opening.Wait())
+	for i := range 2 * keys {
+		enrol(t, queues[i%len(queues)], fmt.Sprint("shop", i%keys), day)
+	}
+	done := make(chan error, 2*keys)
+	var stops []func()
+	for _, q := range queues {
+		t.Cleanup(func() { assert.NoError(t, q.Close()) })
+		stops = append(stops, start(t, q, workers(func(ctx context.Context, job *queue.Job) error {
+			done <- save(ctx, job)
+			return nil
+		})))
+	}
+	for range keys {
+		require.NoError(t, <-done)
+	}
+	for _, stop := range stops {
+		stop()
+	}
+	assert.Empty(t, done)
+	assert.Equal(t, keys, count(t, queues[0], `result`))
+	assert.Equal(t, keys, count(t, queues[0], `river_job WHERE state = 'scheduled'`))
+}
+
+func testStop(t *testing.T, source string) {
+	q := open(t, source)
+	enrol(t, q, "shop", day)
+	before := only(t, q)
+	started := make(chan struct{})
+	w := workers(func(ctx context.Context, _ *queue.Job) error {
+		close(started)
+		<-ctx.Done()
+		return ctx.Err()
+	})
+	w.Grace = time.Millisecond
+	stop := start(t, q, w)
+	<-started
+	assert.True(t, only(t, q).Running)
+	stop()
+	after := only(t, q)
+	assert.False(t, after.Running)
+	assert.Zero(t, after.Failures)
+	assert.Equal(t, before.Due, after.Due)
+}
+
+func testRemoveWhileRunning(t *testing.T, source string) {
+	q := open(t, source)
+	enrol(t, q, "shop", day)
+	started, saved := make(chan struct{}), make(chan error)
+	w := workers(func(ctx context.Context, job *queue.Job) error {
+		close(started)
+		<-ctx.Done()
+		saved <- save(context.WithoutCancel(ctx), job)
+		return nil
+	})
+	w.Lease = 5 * time.Second
+	defer start(t, q, w)()
+	<-started
+	update(t, open(t, source), func(tx *queue.Tx) error {
+		removed, err := tx.Remove(t.Context(), "shop")
+		assert.True(t, removed)
+		return err
+	})
+	require.ErrorIs(t, <-saved, queue.ErrNotEnrolled)
+	assert.Zero(t, count(t, q, `result`))
+	assert.Zero(t, count(t, q, `river_job`))
+}
+
+// TestDoomedWorker is the process that testKill kills.
+func TestDoomedWorker(t *testing.T) {
+	source := os.Getenv("QUEUE_DOOMED")
+	if source == "" {
+		t.Skip("only run as a child process")
+	}
+	w := workers(func(ctx context.Context, job *queue.Job) error {
+		return job.Finish(ctx, func(tx *queue.Tx) error {
+			_, err := tx.ExecContext(ctx, `INSERT INTO result (key) VALUES ('half done')`)
+			fmt.Println("saving", err)
+			select {}
+		})
+	})
+	w.Lease = time.Second
+	require.NoError(t, open(t, source).Run(t.Context(), w))
+}
+
+func testKill(t *testing.T, source string) {
+	q := open(t, source)
+	enrol(t, q, "shop", day)
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestDoomedWorker$")
+	child.Env = append(os.Environ(), "QUEUE_DOOMED="+source)
+	out, err := child.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, child.Start())
+	line, _ := bufio.NewReader(out).ReadString('\n')
+	require.Equal(t, "saving <nil>\n", line)
+	require.NoError(t, child.Process.Kill())
+	require.Error(t, child.Wait())
+
+	done := make(chan error)
+	w := workers(func(ctx context.Context, job *queue.Job) error {
+		assert.Equal(t, "the worker died", job.Error)
+		done <- save(ctx, job)
+		return nil
+	})
+	w.Lease = 4 * time.Second
+	defer start(t, q, w)()
+	require.NoError(t, <-done)
+	assert.Equal(t, 1, count(t, q, `result`))
+	assert.Equal(t, 1, count(t, q, `river_job`))
+}
+
+func testRepair(t *testing.T, source string) {
+	q := open(t, source)
+	enrol(t, q, "shop", day)
+	_, err := q.DB().Exec(`DELETE FROM river_job`)
+	require.NoError(t, err)
+	done := make(chan string)
+	defer start(t, q, workers(func(_ context.Context, job *queue.Job) error {
+		done <- job.Key
+		return nil
+	}))()
+	assert.Equal(t, "shop", <-done)
+}
+
+func TestWhenTheNextRunComes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, q := t.Context(), open(t, tempFile(t))
+		next := func(h queue.Handler) time.Duration {
+			time.Sleep(time.Until(only(t, q).Due))
+			require.NoError(t, q.RunDue(ctx, workers(h)))
+			return time.Until(only(t, q).Due)
+		}
+		fail := func(context.Context, *queue.Job) error { return errors.New("no \x00\xff answer") }
+
+		enrol(t, q, "shop", day)
+		assert.Zero(t, time.Until(only(t, q).Due), "a new entry")
+		assert.Equal(t, day, next(save))
+		assert.Equal(t, time.Minute, next(fail))
+		assert.Equal(t, "no ? answer", only(t, q).Error)
+		assert.Equal(t, 2*time.Minute, next(func(context.Context, *queue.Job) error { panic("oops") }))
+		assert.Equal(t, time.Hour, next(func(ctx context.Context, job *queue.Job) error {
+			return job.Snooze(ctx, time.Now().Add(time.Hour))
+		}))
+		assert.Equal(t, 4*time.Minute, next(func(ctx context.Context, job *queue.Job) error {
+			return job.Finish(ctx, func(*queue.Tx) error { return errors.New("rolled back") })
+		}))
+		assert.Equal(t, 7*day, next(func(ctx context.Context, job *queue.Job) error {
+			time.Sleep(5 * time.Minute) // many leases long
+			assert.NoError(t, q.RunDue(ctx, workers(fail)), "a second worker")
+			return job.Finish(ctx, func(tx *queue.Tx) error { return tx.Enrol(ctx, job.Kind, job.Key, 7*day) })
+		}))
+		assert.Zero(t, only(t, q).Failures)
+
+		time.Sleep(time.Hour)
+		enrol(t, q, "shop", day)
+		assert.Equal(t, 23*time.Hour, time.Until(only(t, q).Due), "a shorter interval")
+		update(t, q, func(tx *queue.Tx) error { return tx.Move(ctx, "read", "shop", time.Now().Add(time.Second)) })
+		enrol(t, q, "shop", day)
+		require.NoError(t, q.RunDue(ctx, workers(fail)))
+		assert.Equal(t, time.Second, time.Until(only(t, q).Due), "moved, enrolled again, and not yet due")
+		assert.Equal(t, 1, count(t, q, `river_job`))
+	})
+}
+
+func TestKindsAreApart(t *testing.T) {
+	ctx, q := t.Context(), open(t, tempFile(t))
+	enrol(t, q, "shop", day)
+	update(t, q, func(tx *queue.Tx) error { return tx.Enrol(ctx, "visit from Europe", "shop", day) })
+	require.NoError(t, q.RunDue(ctx, workers(save)))
+	update(t, q, func(tx *queue.Tx) error {
+		_, err := tx.Remove(ctx, "shop", "read")
+		assert.ErrorIs(t, tx.Move(ctx, "read", "shop", time.Now()), queue.ErrNotEnrolled)
+		return err
+	})
+	assert.Equal(t, "visit from Europe", only(t, q).Kind)
+	assert.Zero(t, only(t, q).Finished)
+}
+
+func TestScrubLeavesNoTrace(t *testing.T) {
+	ctx, path := t.Context(), tempFile(t)
+	q := open(t, path)
+	open(t, path) // a second user, so that the log outlives every statement
+	enrol(t, q, "secret.example", day)
+	enrol(t, q, "kept.example", day)
+	require.NoError(t, q.RunDue(ctx, workers(save)))
+	update(t, q, func(tx *queue.Tx) error {
+		_, err := tx.Remove(ctx, "secret.example")
+		require.NoError(t, err)
+		_, err = tx.ExecContext(ctx, `DELETE FROM result WHERE key = 'secret.example'`)
+		return err
+	})
+	holds := func(text string) bool {
+		files, err := os.ReadDir(filepath.Dir(path))
+		require.NoError(t, err)
+		var all strings.Builder
+		for _, f := range files {
+			b, err := os.ReadFile(filepath.Join(filepath.Dir(path), f.Name()))
+			require.NoError(t, err)
+			all.Write(b)
+		}
+		return strings.Contains(all.String(), text)
+	}
+	require.True(t, holds("secret.example"))
+	require.NoError(t, q.Scrub(ctx))
+	assert.False(t, holds("secret.example"))
+	assert.True(t, holds("kept.example"))
+}
+
+func TestUnusableFileIsLeftUntouched(t *testing.T) {
+	made := func(app string, migrations ...string) []byte {
+		path := tempFile(t)
+		q, err := queue.Open(t.Context(), path, app, migrations...)
+		require.NoError(t, err)
+		require.NoError(t, q.Close())
+		b, err := os.ReadFile(path)
+		require.NoError(t, err)
+		return b
+	}
+	good := made("app", schema)
+	for _, c := range []struct {
+		want string
+		file []byte
+	}{
+		{"newer than this program", made("app", schema, `CREATE TABLE later (a TEXT)`)},
+		{`holds the data of "other"`, made("other")},
+		{"another program's data", bytes.ReplaceAll(good, []byte("queue_version"), []byte("other_version"))},
+		{"corrupt", []byte(strings.Repeat("a shopping list\n", 100))},
+		{"corrupt", good[:len(good)/2]},
+		{"corrupt", slices.Concat(good[:3*4096], bytes.Repeat([]byte{0xff}, 4096), good[4*4096:])},
+	} {
+		path := filepath.Join(t.TempDir(), "app.db")
+		require.NoError(t, os.WriteFile(path, c.file, 0o600))
+		_, err := queue.Open(t.Context(), path, "app", schema)
+		require.ErrorContains(t, err, c.want)
+		assert.ErrorContains(t, err, path)
+		after, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.True(t, bytes.Equal(c.file, after), "%s: the file changed", c.want)
+	}
+}
+
+func TestLaterMigrationKeepsData(t *testing.T) {
+	path := tempFile(t)
+	enrol(t, open(t, path), "shop", day)
+	q, err := queue.Open(t.Context(), "sqlite:"+path, "app", schema, `CREATE TABLE later (a TEXT)`)
+	require.NoError(t, err)
+	assert.Equal(t, "shop", only(t, q).Key)
+	assert.Zero(t, count(t, q, `later`))
+	assert.NoError(t, q.Close())
+}
+
+func TestOtherURLIsNoFileName(t *testing.T) {
+	_, err := queue.Open(t.Context(), "mysql://me:secret@127.0.0.1/db", "app")
+	assert.EqualError(t, err, "queue: the database must be a SQLite file or a postgres:// URL")
+}
