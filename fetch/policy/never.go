@@ -1,0 +1,210 @@
+package policy
+
+import (
+	"bytes"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// areas is a set of [Area] values.
+type areas uint8
+
+const (
+	cart areas = 1 << iota
+	checkout
+	account
+
+	orders = checkout | account
+)
+
+var areaBits = map[Area]areas{Cart: cart, Checkout: checkout, Account: account}
+
+// Never returns the area of the policy's never list that u belongs to.
+//
+// It goes by whole words and where they stand, not by a list of platforms: a
+// segment of the path, a query that acts or routes, or a subdomain.
+func (s *Scope) Never(u *url.URL) (Area, bool) {
+	if s.never == 0 {
+		return "", false
+	}
+	var buf [scratch]byte
+	found, content := pathAreas(foldPath(buf[:0], u.Path))
+	for _, reading := range otherReadings(u) {
+		more, stillContent := pathAreas(foldPath(buf[:0], reading))
+		found, content = found|more, content && stillContent
+	}
+	found |= queryAreas(buf[:0], u.RawQuery)
+	// A headless store serves its catalogue and images from checkout.shop.example.
+	if !content {
+		found |= hostAreas(u.Hostname())
+	}
+	switch found &= s.never; {
+	case found&cart != 0:
+		return Cart, true
+	case found&account != 0 && found&checkout == 0:
+		return Account, true
+	case found != 0:
+		return Checkout, true
+	}
+	return "", false
+}
+
+// pathAreas reads a folded path from the left. It returns the areas that the
+// path names, and whether it leads into public content instead.
+func pathAreas(path []byte) (found areas, content bool) {
+	var (
+		top      = true // only prefixes, such as a locale, came before
+		previous word
+	)
+	for len(path) > 0 {
+		var segment []byte
+		if segment, path, _ = bytes.Cut(path, []byte("/")); len(segment) == 0 {
+			continue
+		}
+		name, extension, _ := bytes.Cut(segment, []byte("."))
+		w := lookup(name)
+		if len(extension) > 0 && len(path) == 0 {
+			kind := extension[bytes.LastIndexByte(extension, '.')+1:]
+			// /cart.js is Shopify's cart, but /theme/cart.js is a script.
+			if staticFiles[string(kind)] || string(kind) == "js" && (!top || string(extension) != "js" || !apiScripts[string(name)]) {
+				return found, true
+			}
+		}
+		switch {
+		case w.place == unmistakable && previous.place != shelf:
+			found |= w.areas
+		case content:
+		case w.place == shelf:
+			content = found == 0
+		case w.place == anywhere, w.place == atTop && (top || found != 0):
+			found |= w.areas
+		case w.place == withValue && top && len(path) > 0 && bytes.IndexByte(trimSlash(path), '/') < 0:
+			found |= w.areas
+		case previous.place == permalink && quantities(segment):
+			found |= cart | checkout
+		case w.place == permalink && previous.place == route:
+			found |= checkout
+		case string(segment) == "demandware.store":
+			return found | controllerAreas(path), false
+		case string(segment) == "demandware.static":
+			content = true
+		}
+		top = top && (w.place == prefix || w.place == route || w.place == site || previous.place == site || locale(name) || digits(name))
+		previous = w
+	}
+	return found, content
+}
+
+// lookup returns what a name means, whatever its hyphens and underscores.
+func lookup(name []byte) word {
+	// WordPress calls a second page of one name cart-2.
+	if n := len(name); n > 2 && name[n-2] == '-' && digits(name[n-1:]) {
+		name = name[:n-2]
+	}
+	var buf [maxWord]byte
+	n := 0
+	for _, c := range name {
+		if c == '-' || c == '_' || c == ' ' {
+			continue
+		}
+		if n == maxWord {
+			return word{}
+		}
+		buf[n] = c
+		n++
+	}
+	return words[string(buf[:n])]
+}
+
+// locale reports whether name is shaped like fr, en-ca, zh_hant_tw or eng-us.
+func locale(name []byte) bool {
+	switch i := bytes.IndexAny(name, "-_"); i {
+	case -1:
+		return len(name) == 2
+	case 3:
+		return len(name) == len("eng-us")
+	default:
+		return i == 2 && (len(name) <= len("zh-hant-tw") || bytes.IndexAny(name[3:], "-_") < 0)
+	}
+}
+
+// quantities reports whether a segment starts like 123:1, a variant and a count.
+func quantities(segment []byte) bool {
+	id, count, _ := bytes.Cut(segment, []byte(":"))
+	return digits(id) && len(count) > 0 && digits(count[:1])
+}
+
+// controllerAreas reads what follows demandware.store in a Salesforce address,
+// where a segment such as Cart-AddProduct names a controller and its action.
+func controllerAreas(path []byte) (found areas) {
+	for len(path) > 0 {
+		var segment []byte
+		segment, path, _ = bytes.Cut(path, []byte("/"))
+		controller, _, _ := bytes.Cut(segment, []byte("-"))
+		found |= controllers[string(controller)] | lookup(controller).areas
+		if bytes.HasPrefix(controller, []byte("checkout")) {
+			found |= checkout
+		}
+	}
+	return found
+}
+
+// queryAreas finds parameters that act, such as add-to-cart=7, and ones that
+// pick the page, such as route=checkout/cart. Other values are data: a search
+// for "cart" is no cart.
+func queryAreas(buf []byte, query string) (found areas) {
+	for query != "" {
+		pair := query
+		query = ""
+		if i := strings.IndexAny(pair, "&;"); i >= 0 {
+			pair, query = pair[:i], pair[i+1:]
+		}
+		key, value, _ := strings.Cut(pair, "=")
+		name, _, _ := bytes.Cut(foldQuery(buf, key), []byte("["))
+		if w := lookup(name); w.place == unmistakable && w.areas == cart {
+			found |= cart
+			continue
+		}
+		p, ok := parameters[string(name)]
+		if !ok {
+			// CodeIgniter and its kin put the whole path after the question mark.
+			if len(name) > 0 && name[0] == '/' {
+				more, _ := pathAreas(name)
+				found |= more
+			}
+			continue
+		}
+		found |= p.areas
+		switch folded := foldQuery(buf, value); p.holds {
+		case aRoute:
+			for i, c := range folded {
+				if c == '.' || c == '|' {
+					folded[i] = '/'
+				}
+			}
+			more, _ := pathAreas(folded)
+			found |= more | controllers[string(folded)]
+		case aVerb:
+			if w := lookup(folded); w.place == anywhere || w.place == unmistakable {
+				found |= w.areas
+			}
+			found |= verbs[string(folded)]
+		}
+	}
+	return found
+}
+
+// hostAreas reads a subdomain such as checkout.shop.example. The site's own
+// name, as in cart.co.uk, says nothing.
+func hostAreas(host string) areas {
+	label, _, _ := strings.Cut(host, ".")
+	found := subdomains[label]
+	if found != 0 {
+		if site, err := publicsuffix.EffectiveTLDPlusOne(host); err != nil || site == host {
+			return 0
+		}
+	}
+	return found
+}
