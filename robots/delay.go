@@ -1,0 +1,73 @@
+package robots
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// maxDelay keeps absurd values from overflowing the clock arithmetic of callers.
+const maxDelay = 365 * 24 * time.Hour
+
+// leadingDelay returns the delay that stands above the first group. With no
+// name above it, it is taken to be meant for any bot that gets no other.
+func (f *File) leadingDelay() (longest time.Duration) {
+	for _, r := range f.records {
+		if r.key == keyUserAgent {
+			break
+		}
+		if d, ok := r.delay(); ok {
+			longest = max(longest, d)
+		}
+	}
+	return longest
+}
+
+// delay returns the gap that a Crawl-delay or Request-rate line asks for.
+func (r record) delay() (time.Duration, bool) {
+	if r.key != keyCrawlDelay && r.key != keyRequestRate {
+		return 0, false
+	}
+	requests, period := 1.0, strings.TrimLeft(r.value, `["'+: `)
+	if count, rest, ok := strings.Cut(period, "/"); ok && r.key == keyRequestRate {
+		if requests, _, ok = number(count); !ok || requests == 0 {
+			return 0, false
+		}
+		if period = trim(rest); period != "" && inToken(rune(period[0])) {
+			period = "1" + period // as in 10/m
+		}
+	}
+	n, rest, ok := number(period)
+	if !ok {
+		return 0, false
+	}
+	return time.Duration(math.Round(min(n*float64(unit(rest))/requests, float64(maxDelay)))), true
+}
+
+// number reads the decimal at the start of s, which may have a comma for a point.
+func number(s string) (n float64, rest string, ok bool) {
+	const digits = "0123456789"
+	rest = strings.TrimLeft(s, digits)
+	if rest != "" && (rest[0] == '.' || rest[0] == ',') {
+		rest = strings.TrimLeft(rest[1:], digits)
+	}
+	n, err := strconv.ParseFloat(strings.Replace(s[:len(s)-len(rest)], ",", ".", 1), 64)
+	return n, rest, err == nil
+}
+
+// unit reads the word after a number. Without a known one, it counts seconds.
+func unit(s string) time.Duration {
+	s = trim(s)
+	switch strings.ToLower(s[:len(s)-len(strings.TrimLeftFunc(s, inToken))]) {
+	case "ms", "msec", "millisecond", "milliseconds":
+		return time.Millisecond
+	case "m", "min", "mins", "minute", "minutes":
+		return time.Minute
+	case "h", "hr", "hour", "hours":
+		return time.Hour
+	case "d", "day", "days":
+		return 24 * time.Hour
+	}
+	return time.Second
+}

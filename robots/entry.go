@@ -1,0 +1,122 @@
+package robots
+
+import (
+	"net/url"
+	"strings"
+	"time"
+)
+
+const (
+	robotsPath = "/robots.txt"
+
+	// entryOverhead is what an entry takes beside its text and rules: the
+	// structs, the list node and the map slot.
+	entryOverhead = 512
+
+	// The pause after a failure doubles from the first to the last. A
+	// Retry-After header can ask for more.
+	firstPause = time.Minute
+	lastPause  = time.Hour
+)
+
+// An Origin is what one robots.txt governs: a scheme, a host and a port, in
+// canonical spelling.
+type Origin struct {
+	Scheme string `json:"scheme"`
+	// Host includes the port, unless that is the scheme's default.
+	Host string `json:"host"`
+}
+
+// originOf copies the origin out of a canonical URL, so that keeping it does
+// not keep the URL's whole text.
+func originOf(u *url.URL) Origin { return Origin{strings.Clone(u.Scheme), strings.Clone(u.Host)} }
+
+// Hostname returns the host without a port or brackets.
+func (o Origin) Hostname() string { return (&url.URL{Host: o.Host}).Hostname() }
+
+func (o Origin) String() string { return o.Scheme + "://" + o.Host }
+
+func (o Origin) robotsURL() *url.URL {
+	return &url.URL{Scheme: o.Scheme, Host: o.Host, Path: robotsPath}
+}
+
+// A kind is one of the things that asking for robots.txt can come to.
+type kind string
+
+const (
+	kindFile        kind = "file"
+	kindAbsent      kind = "absent"
+	kindWithheld    kind = "withheld"
+	kindUnreachable kind = "unreachable"
+	// kindMoved is a redirect to another origin's /robots.txt. The fetch ends
+	// there, and whoever needs the rules asks the cache for that origin. So both
+	// origins share one copy, and no fetch ever waits for another.
+	kindMoved kind = "moved"
+)
+
+// An outcome is the part of a fetch's result that holds for any bot.
+type outcome struct {
+	Kind      kind    `json:"kind"`
+	Status    int     `json:"status,omitzero"`
+	Challenge string  `json:"challenge,omitzero"`
+	Redirects int     `json:"redirects,omitzero"`
+	MovedTo   *Origin `json:"moved_to,omitzero"`
+	Failures  int     `json:"failures,omitzero"` // in a row
+
+	// The validators of the file, and the URL they came from if it is not the
+	// origin's own /robots.txt.
+	ETag         string `json:"etag,omitzero"`
+	LastModified string `json:"last_modified,omitzero"`
+	Source       string `json:"source,omitzero"`
+}
+
+// An entry is an outcome made ready for one bot. It does not change once it is
+// in the cache.
+type entry struct {
+	outcome
+	err      error
+	matcher  Matcher // of a kindFile
+	sitemaps string  // one a line
+
+	left    time.Time // when the first request left
+	fetched time.Time // when the last reply came
+	expires time.Time // when to ask again
+
+	stamp   string    // of the State's record
+	recheck time.Time // when to see whether the State still has that record
+}
+
+// fresh reports whether e may be used without a question to anyone.
+func (e *entry) fresh(now time.Time) bool {
+	return e != nil && now.Before(e.expires) && (e.stamp == "" || now.Before(e.recheck))
+}
+
+func (e *entry) size() int {
+	size := len(e.ETag) + len(e.LastModified) + len(e.Source) + len(e.sitemaps)
+	if e.matcher != nil {
+		size += e.matcher.Size()
+	}
+	if e.MovedTo != nil {
+		size += len(e.MovedTo.Host)
+	}
+	if e.err != nil {
+		size += entryOverhead + len(e.err.Error())
+	}
+	return entryOverhead + size + size/8 // the allocator rounds sizes up
+}
+
+// fail turns e into a failure that follows the given number of others.
+func (e *entry) fail(err error, before int, retryAfter time.Duration) {
+	e.outcome = outcome{Kind: kindUnreachable, Status: e.Status, Failures: before + 1}
+	e.err, e.matcher, e.sitemaps = err, nil, ""
+	pause := min(firstPause<<min(before, 16), lastPause)
+	e.expires = time.Now().Add(max(pause, min(retryAfter, MaxRefresh)))
+}
+
+// failures returns how many fetches in a row had failed by e, which may be nil.
+func (e *entry) failures() int {
+	if e == nil || e.Kind != kindUnreachable {
+		return 0
+	}
+	return e.Failures
+}

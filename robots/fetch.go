@@ -1,0 +1,248 @@
+package robots
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/botiquette/botiquette/internal/canon"
+	"github.com/botiquette/botiquette/internal/challenge"
+	"github.com/botiquette/botiquette/internal/layer"
+)
+
+const (
+	// maxRedirects is what RFC 9309, section 2.3.1.2, asks a crawler to follow.
+	maxRedirects = 5
+
+	// Without a Fetcher, a hop has hopTimeout from when Base starts to connect.
+	// Base may have a queue before that, or never say that it has started, and
+	// for this it has queueTimeout.
+	hopTimeout   = 30 * time.Second
+	queueTimeout = 10 * time.Minute
+
+	// maxValidator bounds the ETag or date kept for a site.
+	maxValidator = 256
+
+	// statusRejected is Shopify's answer to a client that it finds too eager.
+	statusRejected = 430
+)
+
+var (
+	errRedirects = fmt.Errorf("more than %d redirects", maxRedirects)
+	errTimeout   = fmt.Errorf("no complete reply in time: %w", context.DeadlineExceeded)
+	errStale     = errors.New("the reply took longer than a copy may serve")
+)
+
+// fetch asks an origin for its robots.txt, conditionally if old has validators.
+// It returns the entry and the file, which is nil if old's still holds.
+//
+// Whatever a site does makes an entry. An error means that there is nothing to
+// remember: ctx ended, or the first request was held back.
+func (t *Transport) fetch(ctx context.Context, q query, old *entry) (*entry, []byte, error) {
+	e := new(entry)
+	u, via := q.robotsURL(), q.redirect()
+	for {
+		req := t.request(ctx, q, u, via)
+		source := ""
+		if e.Redirects > 0 {
+			source = u.String()
+		}
+		conditional := old != nil && old.Source == source && old.condition(req.Header)
+
+		r, err := t.send(req)
+		if ctx.Err() != nil {
+			return nil, nil, ctx.Err()
+		}
+		if e.Redirects == 0 {
+			if layer.Refused(err) {
+				return nil, nil, err
+			}
+			e.left, e.expires = r.left, r.left.Add(t.refresh())
+		}
+		e.fetched = time.Now()
+		if r.Response != nil {
+			e.Status = r.StatusCode
+		}
+		if err == nil && !e.fetched.Before(e.expires) {
+			err = errStale
+		}
+		if err != nil {
+			e.fail(err, old.failures(), 0)
+			return e, nil, nil
+		}
+
+		switch e.Challenge = challenge.Detect(r.StatusCode, r.Header, r.body); {
+		case e.Challenge != "":
+			e.Kind = kindWithheld
+		case r.StatusCode == http.StatusNotModified && conditional:
+			redirects := e.Redirects
+			e.outcome, e.matcher, e.sitemaps = old.outcome, old.matcher, old.sitemaps
+			e.Redirects = redirects
+			return e, nil, nil
+		case isRedirect(r.StatusCode):
+			if u, via = t.nextHop(e, q.Origin, r.Response), r.Response; u != nil {
+				continue
+			}
+			// The count lives on in case the origin that it moved to cannot be asked.
+			e.Failures = old.failures()
+		default:
+			e.Kind = kindOf(r.StatusCode)
+		}
+		switch e.Kind {
+		case kindUnreachable:
+			e.fail(nil, old.failures(), retryAfter(r.Header))
+		case kindFile:
+			e.ETag, e.LastModified, e.Source = validator(r.Header, "Etag"), validator(r.Header, "Last-Modified"), source
+			t.read(e, r.body, q.cacheKey)
+			return e, r.body, nil
+		}
+		return e, nil, nil
+	}
+}
+
+// kindOf says what a status means (RFC 9309, section 2.3.1). It is stricter
+// than the RFC, for which every 4xx allows everything.
+func kindOf(status int) kind {
+	switch {
+	case status/100 == 2:
+		return kindFile
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return kindWithheld
+	case status == http.StatusTooManyRequests, status == statusRejected:
+		return kindUnreachable
+	case status/100 == 4:
+		return kindAbsent
+	}
+	return kindUnreachable
+}
+
+func isRedirect(status int) bool { return status/100 == 3 && status != http.StatusNotModified }
+
+// nextHop returns the URL to ask after a redirect. If the fetch ends here, it
+// returns nil and says why in e.
+func (t *Transport) nextHop(e *entry, from Origin, resp *http.Response) *url.URL {
+	e.Redirects++
+	u, err := resp.Location()
+	if err == nil {
+		u, err = canon.URL(u)
+	}
+	switch {
+	case err != nil:
+		e.Kind, e.err = kindWithheld, errors.New("a redirect with no usable Location")
+	case e.Redirects > maxRedirects:
+		e.Kind, e.err = kindWithheld, errRedirects
+	case u.RequestURI() == robotsPath && originOf(u) != from:
+		e.Kind, e.MovedTo = kindMoved, new(originOf(u))
+	case strings.HasSuffix(u.Path, "robots.txt"), t.MayFollow != nil && t.MayFollow(u):
+		return u
+	default:
+		e.Kind, e.err = kindWithheld, fmt.Errorf("a redirect to %.200s", u)
+	}
+	return nil
+}
+
+func (t *Transport) request(ctx context.Context, q query, u *url.URL, via *http.Response) *http.Request {
+	req := &http.Request{
+		Method: http.MethodGet, URL: u, Host: u.Host, Header: http.Header{}, Response: via,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+	}
+	if q.userAgent != "" {
+		req.Header.Set("User-Agent", q.userAgent)
+	} else if len(t.Names) > 0 {
+		req.Header.Set("User-Agent", t.Names[0])
+	}
+	return req.WithContext(ctx)
+}
+
+// A reply is a response whose body has been read and closed.
+type reply struct {
+	*http.Response
+	body []byte
+	left time.Time
+}
+
+// send makes one request. Even with an error, the reply says when it left.
+func (t *Transport) send(req *http.Request) (r reply, err error) {
+	ctx, cancel := context.WithCancelCause(req.Context())
+	defer cancel(nil)
+
+	var wrote atomic.Pointer[time.Time]
+	trace := &httptrace.ClientTrace{WroteHeaders: func() { wrote.CompareAndSwap(nil, new(time.Now())) }}
+	fetcher := t.Fetcher
+	if fetcher == nil {
+		fetcher = layer.Base(t.Base)
+		timer := time.AfterFunc(queueTimeout, func() { cancel(errTimeout) })
+		defer timer.Stop()
+		trace.GetConn = func(string) { timer.Reset(hopTimeout) }
+	}
+
+	resp, err := fetcher.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	wrote.CompareAndSwap(nil, new(time.Now()))
+	r.left = *wrote.Load()
+	if err == nil {
+		resp.Request = req
+		r.Response = resp
+		r.body, err = readBody(resp)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return r, err
+}
+
+// readBody reads as much as can matter, and closes the body.
+func readBody(resp *http.Response) ([]byte, error) {
+	if resp.Body == nil {
+		resp.Body = http.NoBody
+	}
+	defer resp.Body.Close()
+	switch resp.StatusCode / 100 {
+	case 2:
+		switch coding := strings.ToLower(resp.Header.Get("Content-Encoding")); coding {
+		case "gzip", "deflate", "br", "zstd":
+			// Read as text, it would have no rules and so allow everything.
+			return nil, fmt.Errorf("the body is in %s encoding, which was not asked for", coding)
+		}
+		return io.ReadAll(io.LimitReader(resp.Body, MaxSize+1)) // one more shows a cut line
+	case 3:
+		return nil, nil
+	}
+	return io.ReadAll(io.LimitReader(resp.Body, challenge.Peek))
+}
+
+// condition makes a request conditional on e's validators, if it has any.
+func (e *entry) condition(h http.Header) bool {
+	if e.ETag != "" {
+		h.Set("If-None-Match", e.ETag)
+	} else if e.LastModified != "" {
+		h.Set("If-Modified-Since", e.LastModified)
+	}
+	return e.ETag != "" || e.LastModified != ""
+}
+
+// validator returns a header's value if it is short and printable ASCII.
+func validator(h http.Header, name string) string {
+	value := h.Get(name)
+	if len(value) > maxValidator || strings.ContainsFunc(value, func(c rune) bool { return c < ' ' || c > '~' }) {
+		return ""
+	}
+	return strings.Clone(value)
+}
+
+func retryAfter(h http.Header) time.Duration {
+	value := h.Get("Retry-After")
+	if at, err := http.ParseTime(value); err == nil {
+		return time.Until(at)
+	}
+	// This is zero for what is no number, and the largest value for one too large.
+	seconds, _ := strconv.ParseUint(value, 10, 32)
+	return time.Duration(seconds) * time.Second
+}

@@ -1,0 +1,143 @@
+package robots
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// everyone is the name of the groups for bots that no group names.
+const everyone = "*"
+
+// For returns the rules for a bot with the given product tokens, such as
+// "StoreWatch". Every one of them that the file names must allow a URL; if it
+// names none, the * group applies.
+func (f *File) For(names ...string) *Rules { return f.choose(names, false) }
+
+// ForBoth is like [File.For], but the * group must allow a URL even if the bot
+// has a group of its own.
+func (f *File) ForBoth(names ...string) *Rules { return f.choose(names, true) }
+
+func (f *File) choose(names []string, both bool) *Rules {
+	r := new(Rules)
+	for _, name := range names {
+		if g, ok := f.merge(name); ok {
+			r.groups = append(r.groups, g)
+		}
+	}
+	if both || len(r.groups) == 0 {
+		if g, ok := f.merge(everyone); ok {
+			r.groups = append(r.groups, g)
+		}
+	}
+	for _, g := range r.groups {
+		r.delay = max(r.delay, g.delay)
+	}
+	if !slices.ContainsFunc(r.groups, func(g group) bool { return g.hasDelay }) {
+		r.delay = f.leadingDelay()
+	}
+	return r
+}
+
+// A group is all that the file says to one name. It refers to nothing of the
+// file, which can therefore be freed.
+type group struct {
+	name     string
+	patterns string // of all rules, end to end
+	rules    []rule
+	uses     []uses
+	delay    time.Duration
+	hasDelay bool
+}
+
+// merge joins the groups that list name, and reports whether there is one.
+func (f *File) merge(name string) (g group, found bool) {
+	var (
+		c compiler
+		// Only a rule ends a group's list of names (RFC 9309, section 2.2.4),
+		// but a delay is meant for the names directly above it.
+		inGroup, groupEnded bool
+		inRun, runEnded     bool
+	)
+	for _, r := range f.records {
+		switch r.key {
+		case keyUserAgent:
+			named := names(r.value, name)
+			inGroup = named || inGroup && !groupEnded
+			inRun = named || inRun && !runEnded
+			groupEnded, runEnded = false, false
+			found = found || named
+		case keyAllow, keyDisallow:
+			groupEnded, runEnded = true, true
+			if inGroup {
+				c.add(r)
+			}
+		case keyCrawlDelay, keyRequestRate:
+			runEnded = true
+			if d, ok := r.delay(); ok && inRun {
+				g.delay, g.hasDelay = max(g.delay, d), true
+			}
+		case keyContentSignal, keyContentUsage:
+			if inGroup && len(g.uses) < maxUses {
+				g.uses = append(g.uses, parseUses(r))
+			}
+		}
+	}
+	g.name, g.patterns, g.rules = name, string(c.patterns), slices.Clone(c.rules)
+	return g, found
+}
+
+// names reports whether the value of a User-agent line names the given token.
+// The name ends where a product token must, so "Foo/1.0" names Foo.
+func names(value, token string) bool {
+	if token == "" || !hasPrefixFold(value, token) {
+		return false
+	}
+	if len(value) == len(token) {
+		return true
+	}
+	next := value[len(token)]
+	if token == everyone {
+		return next == ' ' || next == '\t'
+	}
+	return !inToken(rune(next))
+}
+
+func inToken(c rune) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_' || c == '-'
+}
+
+// productToken finds a bot's name in a User-Agent header. Where the header
+// starts like a browser's, the name follows "compatible;", or else it is the
+// last product before the bot's address.
+func productToken(userAgent string) string {
+	const goDefault = "Go-http-client"
+	word := strings.TrimSpace(userAgent)
+	if hasPrefixFold(word, "Mozilla/") {
+		word = afterBrowser(word)
+	}
+	if i := strings.IndexAny(word, "/;,() \t"); i >= 0 {
+		word = word[:i]
+	}
+	if word == "" {
+		return goDefault
+	}
+	return word
+}
+
+func afterBrowser(userAgent string) string {
+	if _, rest, ok := strings.Cut(userAgent, "compatible;"); ok {
+		return strings.TrimSpace(rest)
+	}
+	words := strings.FieldsFunc(userAgent, func(c rune) bool { return strings.ContainsRune(" ();,", c) })
+	address := slices.IndexFunc(words, func(w string) bool { return strings.Contains(w, "://") || strings.Contains(w, "@") })
+	if address > 0 {
+		words = words[:address]
+	}
+	for _, word := range slices.Backward(words) {
+		if inToken(rune(word[0])) {
+			return word
+		}
+	}
+	return userAgent
+}
