@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"strings"
 
 	"github.com/botiquette/botiquette/internal/canon"
 )
@@ -58,4 +59,17 @@ func confidential(u *url.URL) bool {
 	}
 	addr, _ := netip.ParseAddr(u.Hostname())
 	return addr.IsLoopback() || u.Hostname() == "localhost"
+}
+
+// parseSite reads a site given as a host or as a URL.
+func parseSite(site string) (*url.URL, error) {
+	site = strings.TrimSpace(site)
+	if !strings.Contains(site, "://") {
+		site = "https://" + site
+	}
+	u, err := url.Parse(site)
+	if err != nil {
+		return nil, err
+	}
+	return canon.URL(u)
 }

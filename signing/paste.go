@@ -4,15 +4,12 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/dunglas/httpsfv"
-
-	"github.com/botiquette/botiquette/internal/canon"
 )
 
 const (
@@ -32,32 +29,17 @@ const (
 //
 // An expired signature parses: see [Merchant.Check].
 func ParseMerchant(host, pasted string) (*Merchant, error) {
-	authority, err := merchantHost(host)
+	site, err := parseSite(host)
 	if err != nil {
 		// The value stays out of the message, in case the arguments were swapped.
 		return nil, errors.New("signing: merchant signature: the host is not a domain such as shop.example")
 	}
 	m, err := parsePaste(pasted)
 	if err != nil {
-		return nil, fmt.Errorf("signing: merchant signature for %s: %w; copy Signature-Input and Signature whole from %s", authority, err, adminPage)
+		return nil, fmt.Errorf("signing: merchant signature for %s: %w; copy Signature-Input and Signature whole from %s", site.Host, err, adminPage)
 	}
-	m.host = authority
+	m.host = site.Host
 	return m, nil
-}
-
-func merchantHost(host string) (string, error) {
-	host = strings.TrimSpace(host)
-	if !strings.Contains(host, "://") {
-		host = "https://" + host
-	}
-	u, err := url.Parse(host)
-	if err != nil {
-		return "", err
-	}
-	if u, err = canon.URL(u); err != nil {
-		return "", err
-	}
-	return u.Host, nil
 }
 
 var (
@@ -125,19 +107,15 @@ func checkPair(input, signature string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, errors.New("the Signature value is damaged")
 	}
-	value, ok := signatures.Get(name)
-	if !ok {
+	switch value := bare[[]byte](signatures, name); {
+	case value == nil:
 		return time.Time{}, errors.New("the two values start with different labels")
-	}
-	if item, _ := value.(httpsfv.Item); len(item.Value.([]byte)) != ed25519.SignatureSize {
+	case len(value) != ed25519.SignatureSize:
 		return time.Time{}, errors.New("the Signature value has lost or gained characters")
 	}
 	member, _ := inputs.Get(name)
 	params := member.(httpsfv.InnerList).Params
-	c, _ := params.Get("created")
-	e, _ := params.Get("expires")
-	created, _ := c.(int64)
-	expires, _ := e.(int64)
+	created, expires := param[int64](params, "created"), param[int64](params, "expires")
 	if expires <= created {
 		return time.Time{}, errors.New("the Signature-Input value is cut short: it has no expiry date")
 	}
