@@ -32,8 +32,9 @@ type Policy struct {
 	FormerNames []string
 	// UserAgent is the style of the User-Agent header. Zero means [Plain].
 	UserAgent Style
-	// SignatureAgent is the origin that publishes the bot's key directory.
-	// Empty means that the bot is unsigned.
+	// SignatureAgent is the origin that publishes the bot's key directory
+	// or, with the form "directory", the URL of any key set. Empty means that
+	// the bot is unsigned.
 	SignatureAgent string
 	// Signature says how requests are signed, if they are.
 	Signature Signature

@@ -32,10 +32,8 @@ const (
 
 var (
 	productToken = regexp.MustCompile(`^[A-Za-z_-]+$`)
-	// A former name cannot be chosen afresh, so it may have digits.
-	formerToken = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
-	headerToken = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]*$")
-	parameter   = regexp.MustCompile(`^[^\s\pC=&?#%]*$`)
+	headerToken  = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]*$")
+	parameter    = regexp.MustCompile(`^[^\s\pC=&?#%]*$`)
 )
 
 // Resolve checks p and returns a deep copy with its defaults filled in and its
@@ -68,7 +66,7 @@ func (p *Policy) resolveIdentity(r *report) {
 	seen := map[string]bool{strings.ToLower(p.Name): true}
 	p.FormerNames = each("former_names", p.FormerNames, func(field, name string) string {
 		switch {
-		case !formerToken.MatchString(name):
+		case !productToken.MatchString(name):
 			r.failf(field, tokenFix, name)
 		case seen[strings.ToLower(name)]:
 			r.failf(field, "the bot already has the name %.60q, since robots.txt ignores case; remove it", name)
@@ -123,19 +121,21 @@ func (r *report) prose(field, s string) string {
 }
 
 func (p *Policy) resolveSigning(r *report) {
+	p.Signature.Form = r.oneOf("signature.form", cmp.Or(p.Signature.Form, "string"), "string", "dictionary", "directory")
 	if p.SignatureAgent != "" {
 		switch u, err := webAddress(p.SignatureAgent); {
 		case err != nil:
 			r.failf("signature_agent", "%w", err)
 		case u.Scheme != "https" && !loopback(u.Hostname()):
 			r.failf("signature_agent", "verifiers fetch keys only over https; write https://%s", u.Host)
-		case u.Path != "/" || u.RawQuery != "":
-			r.failf("signature_agent", "is an origin, with no path; write %s", canon.Origin(u))
-		default:
+		case u.RequestURI() == "/":
 			p.SignatureAgent = canon.Origin(u)
+		case p.Signature.Form == "directory":
+			p.SignatureAgent = u.String()
+		default:
+			r.failf("signature_agent", "is an origin, with no path; write %s", canon.Origin(u))
 		}
 	}
-	p.Signature.Form = r.oneOf("signature.form", cmp.Or(p.Signature.Form, "string"), "string", "dictionary", "directory")
 	p.Signature.Cover = unique(each("signature.cover", p.Signature.Cover, func(field, part string) string {
 		return r.oneOf(field, part, "@method", "@path")
 	}))
