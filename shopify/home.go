@@ -1,0 +1,101 @@
+package shopify
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// maxHomepageBytes is six times the largest real storefront page that we know.
+const maxHomepageBytes = 32 << 20
+
+// Homepage is what a storefront page says about its store. Any page of a store
+// will do. For a site that is not Shopify it is the zero value.
+//
+// Its text comes from the site: escape it before showing it.
+type Homepage struct {
+	Shopify bool `json:"shopify"`
+	// Headless means that the store has a front end of its own and so no theme.
+	Headless bool `json:"headless"`
+	// Shop is the permanent domain, such as "example.myshopify.com".
+	Shop   string `json:"shop"`
+	ShopID int64  `json:"shop_id"`
+	// Currency is that of the page's prices. It can follow the visitor's
+	// country, so it need not be the store's own.
+	Currency string `json:"currency"`
+	Theme    Theme  `json:"theme"`
+	// Apps is sorted by ID.
+	Apps []App `json:"apps"`
+}
+
+// App is an app that a page loads.
+type App struct {
+	// ID is the same in every reading. For an app in no list it is the handle
+	// or the vendor's domain.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Category is empty for an app in no list.
+	Category string `json:"category"`
+	// Evidence holds up to eight traces, the strongest kind first, such as
+	// "app block: judge-me-reviews" or "pixel: 683015".
+	Evidence []string `json:"evidence"`
+}
+
+// ParseHomepage reads a storefront page in UTF-8, and names its apps from the
+// built-in list. The reply's header may be nil. The error is r's, or says that
+// the page is over 32 MiB: no markup is too broken to read.
+func ParseHomepage(r io.Reader, header http.Header) (Homepage, error) {
+	return BuiltinApps().ParseHomepage(r, header)
+}
+
+// ParseHomepage is like the function [ParseHomepage], and names apps from l.
+func (l *AppList) ParseHomepage(r io.Reader, header http.Header) (Homepage, error) {
+	limited := &io.LimitedReader{R: r, N: maxHomepageBytes + 1}
+	page := homeScan{list: l}
+	if err := page.read(limited); err != nil {
+		return Homepage{}, fmt.Errorf("shopify: read page: %w", err)
+	}
+	if limited.N == 0 {
+		return Homepage{}, fmt.Errorf("shopify: page is over %d MiB", maxHomepageBytes>>20)
+	}
+
+	home := page.home
+	poweredBy := poweredByHeader(header)
+	switch {
+	case home.Shop != "" && !page.embedsShop || page.hasTheme || page.hasWallet:
+	case page.onOxygen || strings.Contains(poweredBy, "oxygen") || strings.Contains(poweredBy, "hydrogen"),
+		page.hasGlobalIDs && page.hasShopImages && !page.embedsShop:
+		home.Headless = true
+		home.Shop = page.mostNamedShop()
+	case !FromShopify(header):
+		return Homepage{}, nil
+	}
+	home.Shopify = true
+	home.Theme = home.Theme.completed(page.monitoredTheme)
+	home.Apps = l.identify(page.traces, page.ownDomain)
+	return home, nil
+}
+
+// FromShopify reports whether a reply's header shows that Shopify served it.
+// It holds for errors and JSON replies as for pages.
+func FromShopify(header http.Header) bool {
+	if strings.Contains(poweredByHeader(header), "shopify") {
+		return true
+	}
+	for _, name := range []string{"Shopify-Complexity-Score", "X-Shopid", "X-Shopify-Stage", "X-Sorting-Hat-Shopid"} {
+		if header.Get(name) != "" {
+			return true
+		}
+	}
+	for _, cookie := range header.Values("Set-Cookie") {
+		if strings.HasPrefix(cookie, "_shopify_essential=") {
+			return true
+		}
+	}
+	return false
+}
+
+func poweredByHeader(header http.Header) string {
+	return strings.ToLower(strings.Join(header.Values("Powered-By"), ","))
+}

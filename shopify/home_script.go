@@ -1,0 +1,170 @@
+package shopify
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/botiquette/botiquette/shopify/internal/js"
+)
+
+const (
+	myshopifySuffix = ".myshopify.com"
+	// maxNamedShops bounds the count of myshopify domains in a page's data.
+	maxNamedShops = 64
+)
+
+var (
+	homeShopPattern     = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}\.myshopify\.com$`)
+	homeCurrencyPattern = regexp.MustCompile(`^[A-Z]{3}$`)
+)
+
+// scriptCode reads an inline script.
+func (s *homeScan) scriptCode(src []byte) {
+	if bytes.Contains(src, []byte("Shopify.")) {
+		s.shopifyGlobal(src)
+	}
+	s.scriptData(src)
+	if s.block != "" {
+		s.blockCode(src)
+		return
+	}
+	if s.monitoredTheme.Base == "" {
+		if name := js.Assigned(src, "BOOMR.themeName").Text(); name != "" {
+			s.monitoredTheme = Theme{Base: name, Version: js.Assigned(src, "BOOMR.themeVersion").Text()}
+		}
+	}
+	if s.home.ShopID == 0 {
+		s.home.ShopID = js.Assigned(src, "__st").Field("a").Int()
+	}
+	if pixels := js.Assigned(src, "webPixelsConfigList"); pixels != nil {
+		for pixel := range pixels.Items() {
+			s.pixel(pixel)
+		}
+		return
+	}
+	if !bytes.Contains(src, []byte("createElement")) && !bytes.Contains(src, []byte("getScript")) {
+		return
+	}
+	if _, loader, ok := bytes.Cut(src, []byte("function asyncLoad")); ok {
+		for address := range js.Assigned(loader, "urls").Items() {
+			s.resource(traceScriptTag, address.Text())
+		}
+	}
+	for address := range js.URLs(src) {
+		// A script names many addresses that it never loads, so only a listed one counts.
+		if u := parseAssetURL("//" + string(address)); u.mayBeScript() && s.list.byURL(u) != nil {
+			s.traces.add(appTrace{kind: traceLoader, url: u})
+		}
+	}
+}
+
+// shopifyGlobal reads the object that Shopify sets up. Its script comes before
+// those of apps, which may set the same names.
+func (s *homeScan) shopifyGlobal(src []byte) {
+	if s.home.Shop == "" {
+		if shop := strings.ToLower(js.Assigned(src, "Shopify.shop").Text()); homeShopPattern.MatchString(shop) {
+			s.home.Shop = shop
+		}
+	}
+	if s.home.Currency == "" {
+		if code := js.Assigned(src, "Shopify.currency").Field("active").Text(); homeCurrencyPattern.MatchString(code) {
+			s.home.Currency = code
+		}
+	}
+	if !s.hasTheme {
+		if theme := js.Assigned(src, "Shopify.theme"); theme.Field("id") != nil {
+			s.hasTheme = true
+			s.home.Theme = Theme{
+				Name:    theme.Field("name").Text(),
+				Base:    theme.Field("schema_name").Text(),
+				Version: theme.Field("schema_version").Text(),
+				StoreID: theme.Field("theme_store_id").Int(),
+			}
+		}
+	}
+}
+
+// blockCode notes the extension that an app block's script takes its files from.
+// Other addresses there are the app's dealings with others, and prove nothing.
+func (s *homeScan) blockCode(src []byte) {
+	for address := range js.URLs(src) {
+		if u := parseAssetURL("//" + string(address)); u.extension() != "" {
+			s.traces.add(appTrace{kind: traceExtension, handle: u.extension(), url: u, block: s.block})
+			return
+		}
+	}
+}
+
+// scriptData looks for what a headless store leaves in its embedded data.
+func (s *homeScan) scriptData(src []byte) {
+	if s.hasTheme {
+		return
+	}
+	s.embedsShop = s.embedsShop || bytes.Contains(src, []byte("ShopifyBuy.UI"))
+	for _, id := range []string{"gid://shopify/", `gid:\/\/shopify\/`, `gid:\u002F\u002Fshopify`, "Z2lkOi8vc2hvcGlmeS9"} {
+		s.hasGlobalIDs = s.hasGlobalIDs || bytes.Contains(src, []byte(id))
+	}
+	if _, id, ok := bytes.Cut(src, []byte("Shop/")); ok && s.home.ShopID == 0 &&
+		bytes.HasSuffix(src[:len(src)-len(id)], []byte("gid://shopify/Shop/")) {
+		s.home.ShopID = js.Value(id).Int()
+	}
+	for {
+		before, after, ok := bytes.Cut(src, []byte(myshopifySuffix))
+		if !ok {
+			return
+		}
+		src = after
+		start := len(bytes.TrimRight(before, "abcdefghijklmnopqrstuvwxyz0123456789-"))
+		s.countShop(string(before[start:]) + myshopifySuffix)
+	}
+}
+
+func (s *homeScan) countShop(shop string) {
+	if s.namedShops == nil {
+		s.namedShops = map[string]int{}
+	}
+	if s.namedShops[shop] > 0 || len(s.namedShops) < maxNamedShops && homeShopPattern.MatchString(shop) {
+		s.namedShops[shop]++
+	}
+}
+
+// mostNamedShop returns the myshopify domain that the page's data names most
+// often, or "" if there is a tie.
+func (s *homeScan) mostNamedShop() (best string) {
+	most := 0
+	for shop, n := range s.namedShops {
+		if n > most {
+			best, most = shop, n
+		} else if n == most {
+			best = ""
+		}
+	}
+	return best
+}
+
+// pixel notes an app's web pixel, with the name or address in its settings.
+func (s *homeScan) pixel(pixel js.Value) {
+	t := appTrace{kind: tracePixel, pixel: pixel.Field("apiClientId").Int()}
+	if t.pixel == 0 || pixel.Field("type").Text() != "APP" {
+		return // Shopify's own, or the merchant's code
+	}
+	if s.list.byPixel(t.pixel) == nil {
+		for key, value := range js.Value(pixel.Field("configuration").Text()).Fields() {
+			text := value.Text()
+			u := parseAssetURL(text)
+			switch {
+			case key == "webPixelName", key == "appName":
+				t.handle = text
+			case u.appProxy() != "":
+				t.handle = cmp.Or(t.handle, u.appProxy())
+			case t.url.host == "" && strings.HasPrefix(text, "https://") && !u.onShopify():
+				t.url = u
+			default:
+				t.handle = cmp.Or(t.handle, s.list.handleInKey(key))
+			}
+		}
+	}
+	s.traces.add(t)
+}
