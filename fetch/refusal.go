@@ -1,0 +1,123 @@
+package fetch
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/botiquette/botiquette/internal/guard"
+	"github.com/botiquette/botiquette/internal/layer"
+	"github.com/botiquette/botiquette/pacing"
+	"github.com/botiquette/botiquette/robots"
+	"github.com/botiquette/botiquette/signing"
+)
+
+// Refused reports whether err says that the library held a request back, as
+// opposed to a request that was tried and failed. It also knows the refusals
+// of the layers when they are used alone.
+func Refused(err error) bool { return err != nil && layer.Refused(err) }
+
+// A Rule names the check that refused a request.
+type Rule string
+
+// The rules, in the order in which a request meets them.
+const (
+	RuleURL       Rule = "url"        // not a plain http or https URL
+	RuleMethod    Rule = "method"     // not among the policy's methods
+	RuleExcluded  Rule = "excluded"   // see [Bot.Exclude]
+	RuleHost      Rule = "host"       // not among the visit's hosts
+	RuleMerchant  Rule = "merchant"   // the visit's merchant signature has expired
+	RulePageLimit Rule = "page-limit" // the visit has had its pages
+	RuleNever     Rule = "never"      // a cart, checkout or account address
+	RuleDeny      Rule = "deny"       // a deny pattern matches
+	RuleAllow     Rule = "allow"      // no allow rule matches
+	RuleRedirects Rule = "redirects"  // more than ten in a row
+	RuleRobots    Rule = "robots.txt" // disallowed, withheld or unreachable; see [robots.DisallowedError]
+	RuleFallback  Rule = "fallback"   // after_failure_of, with no failure
+	RuleRevisit   Rule = "revisit"    // sooner than the path's every
+	RuleWait      Rule = "wait"       // longer than max_wait or the deadline; see [pacing.WaitError]
+	RuleAddress   Rule = "address"    // not a public address; see [Config.AllowPrivate]
+	RuleState     Rule = "state"      // the [State] did not answer
+)
+
+// A RefusedError reports a request that the bot did not send. Find it with
+// [errors.AsType].
+type RefusedError struct {
+	Method string
+	URL    string // with no password
+	Rule   Rule
+	Detail string // the reason in words, with the robots.txt line if one decided
+
+	// RetryAt is when to come back. It is zero where waiting does not help.
+	RetryAt time.Time
+
+	// Via is the redirect that led to the request, or nil. Its body is closed.
+	Via *http.Response
+
+	// Err is the error of the layer that refused, or nil.
+	Err error
+}
+
+func (e *RefusedError) Error() string {
+	msg := "fetch: refused (" + string(e.Rule) + "): " + e.Detail
+	if !e.RetryAt.IsZero() && e.Err == nil {
+		msg += "; come back at " + e.RetryAt.Add(time.Second-1).UTC().Format(time.RFC3339)
+	}
+	return msg
+}
+
+// Unwrap returns e.Err.
+func (e *RefusedError) Unwrap() error { return e.Err }
+
+// Refused marks the error as a refusal: nothing was sent.
+func (e *RefusedError) Refused() bool { return true }
+
+func refuse(rule Rule, detail string) *RefusedError { return &RefusedError{Rule: rule, Detail: detail} }
+
+// explain turns any layer's refusal into a [RefusedError] about the call, and
+// tells the observer. Other errors pass.
+func (c *call) explain(err error) error {
+	if !Refused(err) {
+		return err
+	}
+	e := classify(err)
+	e.Method, e.URL, e.Via = c.req.Method, c.req.URL.Redacted(), c.req.Response
+	c.emit(Event{Kind: Denied, Rule: e.Rule, Detail: e.Detail, Err: e})
+	return e
+}
+
+// classify returns a new error, since many callers may share the one that
+// refused a robots.txt fetch.
+func classify(err error) *RefusedError {
+	// First, because it may wrap the refusal of a redirect of robots.txt.
+	if e, ok := errors.AsType[*robots.DisallowedError](err); ok {
+		return wrap(RuleRobots, e, e.RetryAt)
+	}
+	if e, ok := errors.AsType[*RefusedError](err); ok {
+		return new(*e)
+	}
+	if e, ok := errors.AsType[*pacing.WaitError](err); ok {
+		return wrap(RuleWait, e, e.RetryAt)
+	}
+	if e, ok := errors.AsType[*guard.Error](err); ok {
+		return wrap(RuleAddress, e, time.Time{})
+	}
+	if e, ok := errors.AsType[*signing.ExpiredError](err); ok {
+		return wrap(RuleMerchant, e, time.Time{})
+	}
+	return wrap(RuleState, err, time.Time{})
+}
+
+func wrap(rule Rule, err error, retryAt time.Time) *RefusedError {
+	detail := err.Error()
+	for _, prefix := range []string{"robots: ", "pacing: ", "signing: ", "fetch: "} {
+		detail = strings.TrimPrefix(detail, prefix)
+	}
+	return &RefusedError{Rule: rule, Detail: detail, RetryAt: retryAt, Err: err}
+}
+
+// span writes 1h rather than 1h0m0s.
+func span(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}

@@ -1,0 +1,102 @@
+package fetch
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/botiquette/botiquette/internal/canon"
+)
+
+// canonicalise gives the call's request the URL and the headers that it will
+// be judged by and sent with.
+func (c *call) canonicalise() error {
+	req := c.req
+	u, err := canon.URL(req.URL)
+	if err != nil {
+		return err
+	}
+	if req.Host != "" && req.Host != req.URL.Host {
+		if host, err := canon.Authority(u.Scheme, req.Host); err != nil || host != u.Host {
+			return fmt.Errorf("the Host header %.300q is not the URL's host", req.Host)
+		}
+	}
+	req.URL, req.Host, req.Method = u, u.Host, cmp.Or(req.Method, http.MethodGet)
+
+	req.Header = make(http.Header, len(c.given.Header)+1)
+	for name, values := range c.given.Header {
+		switch name = http.CanonicalHeaderKey(name); name {
+		case "User-Agent", "Signature", "Signature-Input", "Signature-Agent":
+			// The policy says who the bot is.
+		case "Accept-Encoding":
+			// net/http must do the decompressing, or max_body would not bound it.
+		default:
+			req.Header[name] = append(req.Header[name], values...)
+		}
+	}
+	req.Header["User-Agent"] = slices.Clone(c.bot.agent)
+	if req.Response != nil {
+		dropOtherHostsHeaders(req)
+	}
+	return nil
+}
+
+// earlier yields the requests that were redirected to req, latest first, each
+// with its canonical URL.
+func earlier(req *http.Request) iter.Seq2[*http.Request, *url.URL] {
+	return func(yield func(*http.Request, *url.URL) bool) {
+		hop := req
+		for range maxRedirects + 1 {
+			if hop.Response == nil || hop.Response.Request == nil {
+				return
+			}
+			hop = hop.Response.Request
+			if u, err := canon.URL(hop.URL); err == nil && !yield(hop, u) {
+				return
+			}
+		}
+	}
+}
+
+// dropOtherHostsHeaders keeps what was meant for one host from following a
+// redirect to another. net/http would pass it to subdomains and other ports,
+// and Referer to anyone. Cookies that a jar holds for the new host stay.
+func dropOtherHostsHeaders(req *http.Request) {
+	var foreign []string
+	var crossed, home bool
+	for hop, u := range earlier(req) {
+		home = u.Host == req.URL.Host && (u.Scheme == req.URL.Scheme || req.URL.Scheme == "https")
+		if !home {
+			crossed = true
+			foreign = append(foreign, cookies(hop.Header)...)
+		}
+	}
+	if crossed || req.Response.Request == nil {
+		req.Header.Del("Referer")
+	}
+	if home { // the chain began on this host
+		return
+	}
+	req.Header.Del("Authorization")
+	own := slices.DeleteFunc(cookies(req.Header), func(c string) bool { return slices.Contains(foreign, c) })
+	req.Header.Del("Cookie")
+	if len(own) > 0 && crossed {
+		req.Header.Set("Cookie", strings.Join(own, "; "))
+	}
+}
+
+// cookies returns the name=value pairs of h.
+func cookies(h http.Header) (pairs []string) {
+	for name, lines := range h {
+		if strings.EqualFold(name, "Cookie") {
+			for pair := range strings.SplitSeq(strings.Join(lines, ";"), ";") {
+				pairs = append(pairs, strings.TrimSpace(pair))
+			}
+		}
+	}
+	return pairs
+}

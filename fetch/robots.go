@@ -1,0 +1,181 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/botiquette/botiquette/fetch/policy"
+	"github.com/botiquette/botiquette/robots"
+)
+
+// errStale ends a wait that outlasted the robots.txt which allowed the request.
+var errStale = errors.New("fetch: robots.txt ran out during the wait")
+
+func (b *Bot) robotsState() robots.State {
+	if b.state == nil || b.policy.Robots.PerVisit {
+		return nil
+	}
+	return b.state
+}
+
+func (b *Bot) newRobots(state robots.State) *robots.Transport {
+	return &robots.Transport{
+		Names:         b.policy.Names(),
+		Fetcher:       robotsFetcher{},
+		Refresh:       b.policy.Robots.Refresh,
+		BothGroups:    b.policy.Robots.BothGroups,
+		AllowWithheld: b.policy.Robots.AllowWithheld,
+		MayFollow:     b.robotsMayFollow,
+		MaxBytes:      b.maxMemory / 2,
+		State:         state,
+	}
+}
+
+func (b *Bot) robotsMayFollow(u *url.URL) bool {
+	rule, allowed := b.scope.Allow(u)
+	_, never := b.scope.Never(u)
+	_, denied := b.scope.Deny(u)
+	return allowed && !never && !denied && rule.AfterFailureOf == ""
+}
+
+// CheckRobots returns the refusal that robots.txt has for u, or nil. It reads
+// robots.txt if that is due, and does not ask for u.
+func (b *Bot) CheckRobots(ctx context.Context, u *url.URL) error {
+	return b.anyVisit().inquire(ctx, u, func(c *call) error {
+		if err := c.checkSite(); err != nil {
+			return err
+		}
+		_, err := c.permit()
+		return err
+	})
+}
+
+// ForgetRobots drops the bot's copy of a site's robots.txt, and that of its www
+// twin, so that the next request reads it again. The site is a host name or a URL.
+func (b *Bot) ForgetRobots(ctx context.Context, site string) error {
+	s, err := parseSite(site)
+	if err != nil {
+		return err
+	}
+	hosts := []string{s.domain()}
+	if _, err := netip.ParseAddr(s.host); err != nil {
+		hosts = append(hosts, "www."+s.domain())
+	}
+	for _, host := range hosts {
+		if err := b.whole.robots.Forget(ctx, host); err != nil {
+			return err
+		}
+		b.forgets.of(host).Add(1)
+	}
+	return nil
+}
+
+// forgets counts the calls of ForgetRobots, so that a waiting request can tell
+// that its permit is void. Hosts that share a counter only cost a second look.
+type forgets [1024]atomic.Uint32
+
+var hashSeed = maphash.MakeSeed()
+
+func (f *forgets) of(host string) *atomic.Uint32 {
+	return &f[maphash.String(hashSeed, host)%uint64(len(f))]
+}
+
+// permits is what robots.txt last said about a call.
+type permits struct {
+	robots.Permit
+	forgets uint32
+}
+
+func (c *call) permit() (robots.Permit, error) {
+	permit, err := c.visit.robots.Check(c.req.Context(), c.req.URL)
+	if err != nil && c.foreign {
+		// Object stores answer 403 for any file that they do not have.
+		if e, ok := errors.AsType[*robots.DisallowedError](err); ok && e.Reason == robots.Withheld && e.Status == http.StatusForbidden && e.Challenge == "" {
+			return robots.Permit{}, nil
+		}
+	}
+	return permit, err
+}
+
+// obeyRobots takes step 3, and passes the site's Crawl-delay on to pacing.
+func (c *call) obeyRobots() error {
+	forgets := c.bot.forgets.of(c.req.URL.Hostname()).Load()
+	permit, err := c.permit()
+	if err != nil {
+		return err
+	}
+	c.permits = permits{permit, forgets}
+	if c.purpose == Asset {
+		return nil
+	}
+
+	p := &c.bot.policy
+	delay := permit.CrawlDelay
+	if p.Robots.MaxCrawlDelay > 0 {
+		delay = min(delay, p.Robots.MaxCrawlDelay)
+	}
+	c.terms.Delay, c.terms.NotBefore = delay, time.Time{}
+	if delay > 0 {
+		c.terms.NotBefore = permit.Fetched.Add(delay)
+	}
+	// Without this the bot would read robots.txt for ever and nothing else.
+	if gap := max(delay, leastGap(p.Pace.Host), leastGap(p.Pace.Global)); gap >= p.Robots.Refresh && delay <= p.MaxWait {
+		return refuse(RuleWait, fmt.Sprintf("robots.txt runs out after %v, before the gap of %v that must follow it", p.Robots.Refresh, gap))
+	}
+	return nil
+}
+
+func leastGap(l policy.Limit) time.Duration {
+	if l.Burst > 1 {
+		return 0
+	}
+	return l.Every
+}
+
+func (c *call) robotsStale() bool {
+	p := &c.permits
+	return !p.Expires.IsZero() && (!time.Now().Before(p.Expires) || p.forgets != c.bot.forgets.of(c.req.URL.Hostname()).Load())
+}
+
+// robotsFetcher sends each hop of a robots.txt fetch as a request of its own,
+// within the visit whose request made it due.
+type robotsFetcher struct{}
+
+func (robotsFetcher) RoundTrip(req *http.Request) (*http.Response, error) {
+	cause := callOf(req.Context())
+	c, err := cause.visit.newCall(req)
+	c.purpose, c.foreign = Robots, cause.foreign
+	if !c.foreign {
+		c.terms.Aside = nil
+	}
+	var resp *http.Response
+	if err == nil {
+		resp, err = c.fetchRobots()
+	}
+	return c.finish(resp, err)
+}
+
+func (c *call) fetchRobots() (*http.Response, error) {
+	if err := c.checkSite(); err != nil {
+		return nil, err
+	}
+	if u := c.req.URL; u.Path != "/robots.txt" {
+		if err := c.checkForbidden(); err != nil {
+			return nil, err
+		}
+		// A redirect to a page is a visit to that page.
+		c.rule, _ = c.bot.scope.Allow(u)
+		defer c.settle()
+		if err := c.claim(); err != nil {
+			return nil, err
+		}
+	}
+	return c.send()
+}

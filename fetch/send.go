@@ -1,0 +1,77 @@
+package fetch
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/botiquette/botiquette/internal/challenge"
+)
+
+// Challenge names the bot-protection service whose challenge or block resp is,
+// or returns "". Pass the start of the body, or nil to go by the headers alone.
+// The bot never retries such a reply, and has no means to pass one.
+func Challenge(resp *http.Response, body []byte) string {
+	return challenge.Detect(resp.StatusCode, resp.Header, body)
+}
+
+// A BodyTooLargeError is what reading a body gives past the policy's max_body.
+type BodyTooLargeError struct {
+	Limit int64
+}
+
+func (e *BodyTooLargeError) Error() string {
+	return fmt.Sprintf("fetch: the body is longer than the policy's max_body of %d bytes", e.Limit)
+}
+
+// sender takes step 7.
+type sender struct{ bot *Bot }
+
+func (s sender) RoundTrip(req *http.Request) (*http.Response, error) {
+	c := callOf(req.Context())
+	var start time.Time
+	if s.bot.observe != nil {
+		start = time.Now()
+		c.emit(Event{Kind: Sent, Duration: start.Sub(c.queued)})
+	}
+	resp, err := s.bot.wire.RoundTrip(req)
+	if s.bot.observe != nil {
+		c.answered(resp, err, time.Since(start))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if resp.Body == nil {
+		resp.Body = http.NoBody
+	}
+	// robots.txt has a limit of its own, past which RFC 9309 ignores the rest.
+	if resp.Body != http.NoBody && c.purpose != Robots {
+		limit := s.bot.policy.MaxBody
+		body := &cappedBody{ReadCloser: resp.Body, limit: limit, left: limit}
+		if resp.ContentLength > limit && req.Method != http.MethodHead {
+			body.left = -1
+		}
+		resp.Body = body
+	}
+	return resp, nil
+}
+
+// A cappedBody fails once more than limit bytes have come.
+type cappedBody struct {
+	io.ReadCloser
+	limit, left int64
+}
+
+func (b *cappedBody) Read(p []byte) (int, error) {
+	if b.left < 0 {
+		return 0, &BodyTooLargeError{b.limit}
+	}
+	n, err := b.ReadCloser.Read(p)
+	if int64(n) > b.left {
+		n, b.left = int(b.left), -1
+		return n, &BodyTooLargeError{b.limit}
+	}
+	b.left -= int64(n)
+	return n, err
+}

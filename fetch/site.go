@@ -1,0 +1,83 @@
+package fetch
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/botiquette/botiquette/internal/canon"
+)
+
+// A site is a canonical host name and, if one was given, a port.
+type site struct{ host, port string }
+
+// parseSite reads a host name or a URL.
+func parseSite(typed string) (site, error) {
+	s := strings.TrimSpace(typed)
+	if host, err := canon.Host(s); err == nil {
+		return site{host: host}, nil
+	}
+	if !strings.Contains(s, "://") {
+		s = "//" + s
+	}
+	u, err := url.Parse(s)
+	if err != nil || u.User != nil {
+		return site{}, fmt.Errorf("fetch: %.300q is not a site; give a host name or a URL, with no user name", typed[strings.LastIndex(typed, "@")+1:])
+	}
+	host, err := canon.Host(u.Hostname())
+	if err != nil {
+		return site{}, fmt.Errorf("fetch: %w", err)
+	}
+	return site{host, strings.TrimLeft(u.Port(), "0")}, nil
+}
+
+// domain returns the name under which s is excluded.
+func (s site) domain() string {
+	if bare, ok := strings.CutPrefix(s.host, "www."); ok && strings.Contains(bare, ".") {
+		return bare
+	}
+	return s.host
+}
+
+// Exclude stops all requests to a site, those that are waiting included, until
+// [Bot.Include] is called. The site is a host name or a URL. The exclusion
+// covers every port and subdomain, and the bare domain of a www name.
+//
+// It lasts as long as the bot's [State] does.
+func (b *Bot) Exclude(ctx context.Context, site string) error {
+	s, err := parseSite(site)
+	if err != nil {
+		return err
+	}
+	return b.ledger.SetExcluded(ctx, s.domain(), true)
+}
+
+// Include lifts the exclusion of a site. It fails if the site stays excluded
+// because a parent domain is.
+func (b *Bot) Include(ctx context.Context, site string) error {
+	s, err := parseSite(site)
+	if err != nil {
+		return err
+	}
+	if err := b.ledger.SetExcluded(ctx, s.domain(), false); err != nil {
+		return err
+	}
+	still, err := b.ledger.Excluded(ctx, s.host)
+	if still {
+		return fmt.Errorf("fetch: %s stays excluded, because a parent domain is", s.host)
+	}
+	return err
+}
+
+// Excluded reports whether an exclusion covers a site.
+func (b *Bot) Excluded(ctx context.Context, site string) (bool, error) {
+	s, err := parseSite(site)
+	if err != nil {
+		return false, err
+	}
+	return b.ledger.Excluded(ctx, s.host)
+}
+
+// Exclusions returns the excluded domains, in order.
+func (b *Bot) Exclusions(ctx context.Context) ([]string, error) { return b.ledger.Exclusions(ctx) }
