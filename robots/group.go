@@ -12,11 +12,18 @@ const everyone = "*"
 // For returns the rules for a bot with the given product tokens, such as
 // "StoreWatch". Every one of them that the file names must allow a URL; if it
 // names none, the * group applies.
-func (f *File) For(names ...string) *Rules { return f.choose(names, false) }
+//
+// A product token has only letters, _ and - (RFC 9309, section 2.2.1). No group
+// names anything else, such as a whole User-Agent header.
+func (f *File) For(names ...string) *Rules { return f.choose(tokens(names), false) }
 
 // ForBoth is like [File.For], but the * group must allow a URL even if the bot
 // has a group of its own.
-func (f *File) ForBoth(names ...string) *Rules { return f.choose(names, true) }
+func (f *File) ForBoth(names ...string) *Rules { return f.choose(tokens(names), true) }
+
+func tokens(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.TrimLeftFunc(name, inToken) != "" })
+}
 
 func (f *File) choose(names []string, both bool) *Rules {
 	r := new(Rules)

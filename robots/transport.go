@@ -31,7 +31,8 @@ type Transport struct {
 	Base http.RoundTripper
 
 	// Names are the bot's product tokens, as for [File.For]. With none, the name
-	// is read from each request's User-Agent.
+	// is read from each request's User-Agent. A name that is no product token,
+	// such as Shop2Bot, still obeys a group that spells it out.
 	Names []string
 
 	// Fetcher sends the requests for robots.txt, each redirect hop on its own

@@ -1,0 +1,149 @@
+package sitemap
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/botiquette/botiquette/internal/canon"
+)
+
+// An item is a page or a further sitemap, as a file lists it.
+type item struct {
+	loc, date string
+	isSitemap bool
+}
+
+// parse yields the items of a file in any format, and then at most one error.
+func parse(r io.Reader, base *url.URL, maxSize int64) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		var skipped int
+		var firstSkipped string
+		stopped := false
+		err := scan(r, maxSize, func(it item) bool {
+			loc, ok := absolute(it.loc, base)
+			if !ok {
+				if skipped++; skipped == 1 {
+					firstSkipped = it.loc
+				}
+				return true
+			}
+			it.loc = loc
+			stopped = !yield(it, nil)
+			return !stopped
+		})
+		if err == nil && skipped > 0 {
+			err = fmt.Errorf("%.100q is not an http or https URL (entries skipped: %d)", firstSkipped, skipped)
+		}
+		if err != nil && !stopped {
+			yield(item{}, err)
+		}
+	}
+}
+
+// scan hands each item to emit, until that returns false.
+func scan(r io.Reader, maxSize int64, emit func(item) bool) error {
+	in := bufio.NewReader(r)
+	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" {
+		inflated, err := gzip.NewReader(in)
+		if err != nil {
+			return err
+		}
+		in = bufio.NewReader(&limited{inflated, maxSize, maxSize})
+	}
+	text := decode(in)
+	for {
+		c, _, err := text.ReadRune()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case unicode.IsSpace(c), c == '\uFEFF':
+			continue
+		}
+		_ = text.UnreadRune() // it cannot fail after ReadRune
+		if c == '<' {
+			return scanXML(text, emit)
+		}
+		return scanLines(text, emit)
+	}
+}
+
+var declaration = regexp.MustCompile(`^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
+
+// decode returns the file as UTF-8 that XML accepts, so that one bad byte in a
+// caption does not cost the rest.
+func decode(in *bufio.Reader) *bufio.Reader {
+	encoding := xunicode.UTF8
+	head, _ := in.Peek(200)
+	if m := declaration.FindSubmatch(head); m != nil {
+		// A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+		if e, name := charset.Lookup(string(m[1])); e != nil && !strings.HasPrefix(name, "utf-16") {
+			encoding = e
+		}
+	}
+	legal := runes.Map(func(c rune) rune {
+		if c < ' ' && c != '\t' && c != '\n' && c != '\r' || c == 0xFFFE || c == 0xFFFF {
+			return utf8.RuneError
+		}
+		return c
+	})
+	return bufio.NewReader(transform.NewReader(transform.NewReader(in, xunicode.BOMOverride(encoding.NewDecoder())), legal))
+}
+
+// scanLines reads a plain list of URLs.
+func scanLines(text *bufio.Reader, emit func(item) bool) error {
+	var line []byte
+	for {
+		c, err := text.ReadByte()
+		switch {
+		case err != nil && !errors.Is(err, io.EOF):
+			return err // the last line may be half a URL
+		case err == nil && c != '\n' && c != '\r':
+			if len(line) <= maxLoc {
+				line = append(line, c)
+			}
+			continue
+		}
+		if s := bytes.TrimSpace(line); len(s) > 0 && s[0] != '#' && !emit(item{loc: string(line)}) || err != nil {
+			return nil
+		}
+		line = line[:0]
+	}
+}
+
+// maxLoc is the longest URL taken; the protocol stops at 2,048 characters.
+const maxLoc = canon.MaxURL
+
+// absolute returns loc as an absolute URL. Of relative ones it takes only those
+// that start with a slash: "shop.example/a" is more likely a host than a folder.
+func absolute(loc string, base *url.URL) (string, bool) {
+	if len(loc) > maxLoc {
+		return "", false
+	}
+	loc = strings.TrimSpace(loc)
+	u, err := url.Parse(loc)
+	if err != nil || strings.ContainsFunc(loc, func(c rune) bool { return c == utf8.RuneError || unicode.IsControl(c) }) {
+		return "", false
+	}
+	if strings.HasPrefix(loc, "/") {
+		u = base.ResolveReference(u)
+		loc = u.String()
+	}
+	return loc, u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}

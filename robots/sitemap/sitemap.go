@@ -1,0 +1,173 @@
+// Package sitemap lists the pages in a site's sitemaps, in constant memory.
+//
+// [Read] takes URL sets, sitemap indexes, plain lists, RSS and Atom, gzipped or
+// not, and tells them apart by their content. It fetches through the caller's
+// [http.Client], so a client that obeys robots.txt and paces itself does so
+// for sitemaps too.
+package sitemap
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/botiquette/botiquette/internal/canon"
+	"github.com/botiquette/botiquette/internal/layer"
+)
+
+// The bounds of a zero [Reader].
+const (
+	// DefaultMaxDepth leaves room for indexes of indexes, which the protocol
+	// forbids and real sites have.
+	DefaultMaxDepth = 5
+	// DefaultMaxFiles is the largest index that the protocol allows, and its files.
+	DefaultMaxFiles = 50_001
+	// DefaultMaxSize is the protocol's bound on one file.
+	DefaultMaxSize = 50 << 20
+)
+
+// The causes of an [Error] for a bound that was passed.
+var (
+	ErrTooDeep      = errors.New("indexes are nested too deeply")
+	ErrTooManyFiles = errors.New("there are too many files")
+	ErrTooLarge     = errors.New("the file is too large")
+)
+
+// An Entry is a page that a sitemap lists.
+type Entry struct {
+	// Loc is the page's absolute http or https URL. It may be on any host.
+	Loc string
+	// LastMod is zero if the sitemap gives no date that can be read. A date with
+	// no zone is taken as UTC.
+	LastMod time.Time
+	// Sitemap is the URL of the file that lists the page.
+	Sitemap string
+}
+
+// An Error reports a file that could not be read, or not all of it.
+type Error struct {
+	URL string
+	// Status is that of the reply, or 0 if none came.
+	Status int
+	Err    error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("sitemap: %s: %v", e.URL, e.Err) }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// A Reader reads sitemaps within bounds. The zero value is ready to use, and a
+// Reader is safe for concurrent use.
+type Reader struct {
+	// Client fetches the files. Nil means [http.DefaultClient].
+	Client *http.Client
+	// MaxDepth is how many indexes may stand above a file. Zero means
+	// [DefaultMaxDepth].
+	MaxDepth int
+	// MaxFiles bounds the files that one Read asks for. Zero means
+	// [DefaultMaxFiles].
+	MaxFiles int
+	// MaxSize bounds the bytes of one file, before and after it is inflated.
+	// Zero means [DefaultMaxSize].
+	MaxSize int64
+}
+
+// Read is [Reader.Read] with the default bounds.
+func Read(ctx context.Context, client *http.Client, urls ...string) iter.Seq2[Entry, error] {
+	return Reader{Client: client}.Read(ctx, urls...)
+}
+
+// Read yields the pages of the sitemaps at urls, in order. It fetches a file
+// when the loop gets to it, and only once. A page that is listed twice comes twice.
+//
+// A bad file yields an [*Error] after whatever could be read of it, and the
+// loop may go on to the other files. The end of ctx and [ErrTooManyFiles] are
+// yielded last.
+//
+// No response is open while the loop's body runs, so that may use the same
+// client even if it allows one request at a time. Meanwhile a large file waits
+// in the temporary directory.
+func (r Reader) Read(ctx context.Context, urls ...string) iter.Seq2[Entry, error] {
+	r.Client = cmp.Or(r.Client, http.DefaultClient)
+	r.MaxDepth = cmp.Or(r.MaxDepth, DefaultMaxDepth)
+	r.MaxFiles = cmp.Or(r.MaxFiles, DefaultMaxFiles)
+	r.MaxSize = cmp.Or(r.MaxSize, DefaultMaxSize)
+	return func(yield func(Entry, error) bool) {
+		w := walk{Reader: r, yield: yield, seen: map[digest]bool{}}
+		for _, u := range urls {
+			if !w.file(layer.AsSitemap(ctx), u, 0) {
+				return
+			}
+		}
+	}
+}
+
+// A walk is one run of the iterator. Its methods report whether to go on.
+type walk struct {
+	Reader
+	yield func(Entry, error) bool
+	seen  map[digest]bool
+	files int
+}
+
+// A digest stands for a URL, whose length the site chooses.
+type digest [sha256.Size]byte
+
+func digestOf(u *url.URL) digest {
+	if c, err := canon.URL(u); err == nil {
+		u = c
+	}
+	return sha256.Sum256([]byte(u.String()))
+}
+
+func (w *walk) file(ctx context.Context, address string, depth int) bool {
+	var f download
+	fail := func(err error) bool {
+		return w.yield(Entry{}, &Error{address, f.status, cmp.Or(ctx.Err(), err)}) && ctx.Err() == nil
+	}
+
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return fail(err)
+	}
+	asked := digestOf(req.URL)
+	if w.seen[asked] {
+		return true
+	}
+	w.seen[asked] = true
+	if w.files++; w.files > w.MaxFiles {
+		fail(fmt.Errorf("%w: the limit is %d", ErrTooManyFiles, w.MaxFiles))
+		return false
+	}
+	defer f.close()
+	if err := f.get(w.Client, req, w.MaxSize); err != nil {
+		return fail(err)
+	}
+	got := digestOf(f.url)
+	if got != asked && w.seen[got] {
+		return true // it redirects to a file that has been read
+	}
+	w.seen[got] = true
+
+	for it, err := range parse(f.content(), f.url, w.MaxSize) {
+		switch {
+		case err != nil || ctx.Err() != nil:
+			return fail(err)
+		case it.isSitemap && depth >= w.MaxDepth:
+			return fail(fmt.Errorf("%w: the limit is %d", ErrTooDeep, w.MaxDepth))
+		case it.isSitemap:
+			if !w.file(ctx, it.loc, depth+1) {
+				return false
+			}
+		case !w.yield(Entry{Loc: it.loc, LastMod: parseDate(it.date), Sitemap: address}, nil):
+			return false
+		}
+	}
+	return true
+}
