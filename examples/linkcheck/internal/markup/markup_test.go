@@ -1,0 +1,119 @@
+package markup
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/botiquette/botiquette/internal/canon"
+)
+
+const origin = "https://shop.example"
+
+func page(body string) Document {
+	return HTML(origin+"/a/b/p", "text/html; charset=utf-8", []byte(body))
+}
+
+func targets(d Document) string {
+	var all []string
+	for _, l := range d.Links {
+		mark := map[Kind]string{Other: "other:", Invalid: "invalid:"}[l.Kind]
+		all = append(all, strings.TrimSuffix(mark+strings.TrimPrefix(l.URL, origin)+"#"+l.Fragment, "#"))
+	}
+	return strings.Join(all, " ")
+}
+
+func TestLinks(t *testing.T) {
+	for _, c := range [][2]string{
+		{`<A HREF=x>`, "/a/b/x"},
+		{"<a href=' /x\ny '>", "/xy"},
+		{`<a href="\x\y">`, "/x/y"},
+		{`<a href="/100%"><a href="/a b|c">`, "/100%25 /a%20b%7Cc"},
+		{`<a href="HTTPS://SHOP.example.:443/x/../%7Ey">`, "/~y"},
+		{`<a href="//bücher.example">`, "https://xn--bcher-kva.example/"},
+		{`<a href="?a=1&amp;b=2&copy=3">`, "/a/b/p?a=1&b=2&copy=3"},
+		{`<a href=""></a><a>no address</a><img src="">`, "/a/b/p"},
+		{`<a href=x></a><base target=_top><base href="../v2/"><base href=/no/><a href=/y>`, "/a/v2/x /y"},
+		{`<base href="//cdn.example/"><a href=/y>`, "https://cdn.example/y"},
+		{`<a href="/x#:~:text=hi">1</a><a href="/x#f:~:text=hi">2</a><a href="/x#/route">3</a>`, "/x /x#f /x"},
+		{`<svg><title/><use href="/s.svg#cart"/><use href="#local"/></svg><a href=/x>`, "/s.svg /x"},
+		{`<a href="mailto:a@shop.example"><a href="javascript:go()"><img src="data:,x">`, "other:mailto:a@shop.example"},
+		{`<a href="https://me:secret@shop.example/x">`, "other:https://…@shop.example/x"},
+		{`<a href="http://"><a href="http://[">`, "invalid:http:// invalid:http://["},
+		{`<img src="data:,` + strings.Repeat("x", 1<<20) + `">`, ""},
+		{`<img srcset=" /a.png, /b.png 2x , ,/c.png">`, "/a.png /b.png /c.png"},
+		{`<link rel=preconnect href=/no><link rel=stylesheet href=/s.css><link rel=preload imagesrcset="/i.png 1x">`, "/s.css /i.png"},
+		{`<video src=/v poster=/p><source src=/s><track src=/t></video><object data=/o></object><iframe src=/f></iframe>`, "/v /p /s /t /o /f"},
+		{`<meta http-equiv=Refresh content="0; URL='/new'"><meta http-equiv=refresh content=30><meta property=og:image content=/og.png>`, "/new /og.png"},
+		{`<form action=/no><button formaction=/no></button></form>`, ""},
+		{`<!-- <a href=/no> --><script>"<a href=/no>"</script><textarea><a href=/no></textarea>`, ""},
+		{`<template><template></template><a href="/{{no}}"></template><noscript><img src=/yes></noscript>`, "/yes"},
+		{`<p style="background:URL( 'i.png' )"><style>@import "/i.css"; /* url(/no) */ a{content:"url(/no)";b:url(/a\(1\29 .png);c:url(#no)}</style>`, "/a/b/i.png /i.css /a(1).png"},
+	} {
+		assert.Equal(t, c[1], targets(page(c[0])), "%.200s", c[0])
+	}
+}
+
+func TestLinkText(t *testing.T) {
+	for body, want := range map[string]string{
+		"<a href=/x>\n Red <b>sho</b>es &amp;\tmore </a> after":         "Red shoes & more",
+		`<a href=/x><h3>Hat</h3><p>$5</p></a>`:                          "Hat $5",
+		`<a href=/x><img alt="Logo"></a>`:                               "Logo",
+		`<a href=/x aria-label=Close><svg><style>a{}</style></svg></a>`: "Close",
+		`<a href=/x>first<a href=/y>second`:                             "first",
+		"<a href=/x>bad \xff byte":                                      "bad \ufffd byte",
+		`<a href=/x>` + strings.Repeat("é", maxText):                    strings.Repeat("é", maxText),
+		`<a href=/x>` + strings.Repeat("é", maxText+1):                  strings.Repeat("é", maxText) + "…",
+	} {
+		assert.Equal(t, want, page(body).Links[0].Text, body)
+	}
+}
+
+func TestCharacterSets(t *testing.T) {
+	for _, c := range []struct{ contentType, body, want string }{
+		{"text/html", "<meta charset=windows-1252><a href='/\xe9?\xe9=&#x3042;#\xe9'>", "/%C3%A9?%E9=%26%2312354%3B#%C3%A9"},
+		{"text/html; charset=shift_jis", "<a href='/\x82\xa0?\x82\xa0'>", "/%E3%81%82?%82%A0"},
+		{"text/html", "\xff\xfe<\x00a\x00 \x00h\x00r\x00e\x00f\x00=\x00?\x00\xe9\x00>\x00", "/?%C3%A9"},
+	} {
+		assert.Equal(t, c.want, targets(HTML(origin+"/", c.contentType, []byte(c.body))), "%q", c.body)
+	}
+}
+
+func TestFingerprint(t *testing.T) {
+	of := func(path, body string) uint64 { return HTML(origin+path, "text/html", []byte(body)).Fingerprint }
+	missing := of("/x", `<p>No page at /x. Request 4f9a77c1<script>a</script>`)
+	assert.Equal(t, missing, of("/gone", `<p>No page at /gone. Request 0b3d11e2<script>b</script>`))
+	assert.NotEqual(t, missing, of("/hat", `<p>A hat at /hat. Request 4f9a77c1`))
+	assert.Zero(t, of("/", `<img src=x>`))
+}
+
+func FuzzHTML(f *testing.F) {
+	f.Add(`<base href=//x><a href="/%zz?é#f">t<img srcset="a 1x,b"><style>a{b:url("c\41")}</style>`)
+	f.Add(`<meta charset=gbk><meta http-equiv=refresh content="1;url=\\x"><template><a href=?€>`)
+	f.Fuzz(func(t *testing.T, body string) {
+		for _, l := range append(HTML(origin+"/", "", []byte(body)).Links, CSS(origin+"/", []byte(body)).Links...) {
+			require.True(t, utf8.ValidString(l.URL+l.Fragment+l.Text))
+			if l.Kind == Web {
+				u, err := url.Parse(l.URL)
+				require.NoError(t, err)
+				u, err = canon.URL(u)
+				require.NoError(t, err)
+				require.Equal(t, l.URL, u.String())
+			}
+		}
+	})
+}
+
+func FuzzShortCutAgreesWithParser(f *testing.F) {
+	for _, href := range []string{"/", "/a-b/C_d.9", "/a//b/", "/a/../b", "//a", "/a."} {
+		f.Add(href)
+	}
+	f.Fuzz(func(t *testing.T, href string) {
+		fast := newResolver(origin + "/a/b?c")
+		require.Equal(t, (&resolver{base: fast.base}).resolve(href), fast.resolve(href))
+	})
+}

@@ -1,0 +1,163 @@
+package markup
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/text/encoding"
+
+	"github.com/botiquette/botiquette/internal/canon"
+)
+
+// Target is where a link leads.
+type Target struct {
+	// URL is canonical and has no fragment if Kind is Web. Otherwise it is only for showing.
+	URL string
+
+	// Fragment is the anchor that the page at URL must have, if any.
+	Fragment string
+
+	Kind Kind
+}
+
+// Kind says whether an address can be requested.
+type Kind uint8
+
+// The kinds of address.
+const (
+	Web     Kind = iota
+	Other        // mailto:, tel:, or an address with a password in it
+	Invalid      // no browser can follow it
+	inline       // data:, javascript: and the like, which lead nowhere
+)
+
+// resolver follows the WHATWG URL standard. net/url does not: it rejects
+// addresses that browsers follow, and reads others differently.
+type resolver struct {
+	base   *whatwg.Url
+	origin string            // of base, canonical; empty unless base is a web address
+	query  encoding.Encoding // the page's, which queries are sent in; nil for UTF-8
+}
+
+func newResolver(address string) *resolver {
+	r := new(resolver)
+	r.rebase(address)
+	return r
+}
+
+func (r *resolver) parse(href string) (*whatwg.Url, error) {
+	if r.base == nil {
+		return whatwg.Parse(href)
+	}
+	return r.base.Parse(href)
+}
+
+func (r *resolver) rebase(href string) {
+	base, err := r.parse(href)
+	if err != nil || base.Scheme() == "data" || base.Scheme() == "javascript" {
+		return
+	}
+	r.base, r.origin = base, ""
+	if root := r.resolve("/"); root.Kind == Web {
+		r.origin = strings.TrimSuffix(root.URL, "/")
+	}
+}
+
+// all resolves references, and drops repeats.
+func (r *resolver) all(references []reference) []Link {
+	links := make([]Link, 0, len(references))
+	seen := make(map[Link]bool, len(references))
+	for _, ref := range references {
+		link := Link{r.resolve(ref.href), ref.element, ref.text}
+		if ref.element != "a" && ref.element != "area" {
+			link.Fragment = ""
+		}
+		if link.Kind != inline && !seen[link] {
+			seen[link] = true
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+func (r *resolver) resolve(href string) Target {
+	if r.origin != "" && plainPath(href) {
+		return Target{URL: r.origin + href}
+	}
+	if len(href) > canon.MaxURL {
+		href = href[:canon.MaxURL+1] // still too long, but cheap: inline images run to megabytes
+	}
+	u, err := r.parse(r.encodeQuery(href))
+	if err != nil {
+		return Target{URL: shorten(href), Kind: Invalid}
+	}
+	switch u.Scheme() {
+	case "http", "https":
+	case "data", "javascript", "blob", "about":
+		return Target{Kind: inline}
+	default:
+		return Target{URL: shorten(u.Href(false)), Kind: Other}
+	}
+	if u.Username() != "" || u.Password() != "" {
+		return Target{URL: u.Scheme() + "://…@" + u.Host() + shorten(u.Pathname()), Kind: Other}
+	}
+	parsed, err := url.Parse(strayPercent(u.Href(true)))
+	if err == nil {
+		parsed, err = canon.URL(parsed)
+	}
+	if err != nil || len(href) > canon.MaxURL {
+		return Target{URL: shorten(u.Href(true)), Kind: Invalid}
+	}
+	return Target{URL: parsed.String(), Fragment: place(u.Fragment())}
+}
+
+// plainPath is true of most links, which need no parser: an absolute path that
+// is canonical as it stands.
+func plainPath(href string) bool {
+	if !strings.HasPrefix(href, "/") || strings.HasPrefix(href, "//") || strings.Contains(href, "/.") || len(href) > canon.MaxURL {
+		return false
+	}
+	return !strings.ContainsFunc(href, func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '-' || c > '9') && c != '_'
+	})
+}
+
+var nonASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
+
+// encodeQuery escapes href's query in the page's character set. The path is
+// UTF-8 whatever the page is.
+func (r *resolver) encodeQuery(href string) string {
+	start, end := strings.IndexByte(href, '?'), strings.IndexByte(href, '#')
+	if end < 0 {
+		end = len(href)
+	}
+	if r.query == nil || start < 0 || start > end {
+		return href
+	}
+	return href[:start] + nonASCII.ReplaceAllStringFunc(href[start:end], func(text string) string {
+		encoded, _ := r.query.NewEncoder().String(text) // what the set lacks becomes &#NNN;
+		var out strings.Builder
+		for _, b := range []byte(encoded) {
+			fmt.Fprintf(&out, "%%%02X", b)
+		}
+		return out.String()
+	}) + href[end:]
+}
+
+var percent = regexp.MustCompile(`%(?:[[:xdigit:]]{2})?`)
+
+// strayPercent escapes each % that starts no escape, which net/url would reject.
+func strayPercent(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
+	return percent.ReplaceAllStringFunc(s, func(m string) string {
+		if m == "%" {
+			return "%25"
+		}
+		return m
+	})
+}
