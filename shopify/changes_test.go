@@ -1,0 +1,156 @@
+package shopify_test
+
+import (
+	"encoding/json/v2"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shopspring/decimal"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/botiquette/botiquette/shopify"
+	"github.com/botiquette/botiquette/shopify/shopifytest"
+)
+
+func snapshotOf(complete bool, products ...shopify.Product) shopify.Snapshot {
+	s := shopify.Snapshot{Time: time.Now(), Complete: complete}
+	for _, p := range products {
+		s.Add(p)
+	}
+	return s
+}
+
+// brief writes each change as "kind product/variant old new".
+func brief(changes []shopify.Change) []string {
+	var lines []string
+	for _, c := range changes {
+		line := fmt.Sprintf("%s %d/%d %s %s", c.Kind, c.ProductID, c.VariantID, c.Old, c.New)
+		lines = append(lines, strings.Join(strings.Fields(line), " "))
+	}
+	return lines
+}
+
+var item = shopifytest.Product
+
+func priced(p shopify.Product, price string) shopify.Product {
+	for i := range p.Variants {
+		p.Variants[i].Price = decimal.RequireFromString(price)
+	}
+	return p
+}
+
+func TestChangesWithinAProduct(t *testing.T) {
+	before, after := priced(item(1), "20.00"), priced(item(1), "20")
+	before.Variants[1].Available = false
+	before.Variants[1].CompareAtPrice = decimal.NewNullDecimal(decimal.Zero)
+	after.Variants[0].Available = false
+	after.Variants[0].Price = decimal.RequireFromString("15.5")
+	after.Variants[0].CompareAtPrice = decimal.NewNullDecimal(decimal.New(20, 0))
+	after.Variants[2].ID = 14
+	after.Title, after.UpdatedAt = "Renamed", time.Now()
+
+	record := snapshotOf(true, before)
+	changes := record.Update(snapshotOf(true, after))
+	assert.Equal(t, []string{
+		"sold_out 1/11 15.50",
+		"price_changed 1/11 20.00 15.50",
+		"compare_at_changed 1/11 20.00",
+		"restocked 1/12 20.00",
+		"variant_removed 1/13 20.00",
+		"variant_added 1/14 20.00",
+	}, brief(changes))
+	assert.Equal(t, shopify.Change{
+		Kind: shopify.SoldOut, ProductID: 1, VariantID: 11, Title: "Renamed", Variant: "S", Path: after.Path() + "?variant=11", New: "15.50",
+	}, changes[0])
+	assert.Empty(t, record.Update(snapshotOf(true, after)))
+}
+
+func TestRemovalTakesTwoCompleteReads(t *testing.T) {
+	var record shopify.Snapshot
+	for i, step := range []struct {
+		read shopify.Snapshot
+		want []string
+	}{
+		{snapshotOf(true, item(1), item(2)), nil},
+		{snapshotOf(true, item(1)), nil},
+		{snapshotOf(true, item(1), item(2)), nil}, // it had slipped between pages
+		{snapshotOf(true, item(1)), nil},
+		{snapshotOf(false, item(1)), nil},
+		{snapshotOf(false), nil},
+		{snapshotOf(true, item(1)), []string{"product_removed 2/0"}},
+		{snapshotOf(true, item(1)), nil},
+		{snapshotOf(false, item(2)), []string{"product_added 2/0"}},
+	} {
+		assert.Equal(t, step.want, brief(record.Update(step.read)), "read %d", i+1)
+
+		stored, err := json.Marshal(record)
+		require.NoError(t, err)
+		record = shopify.Snapshot{}
+		require.NoError(t, json.Unmarshal(stored, &record))
+	}
+}
+
+func TestAnIncompleteReadRemovesNoVariant(t *testing.T) {
+	fewer := priced(item(1), "5")
+	fewer.Variants = fewer.Variants[:2]
+	record := snapshotOf(true, priced(item(1), "5"))
+	assert.Empty(t, record.Update(snapshotOf(false, fewer)))
+	assert.Equal(t, []string{"variant_removed 1/13 5.00"}, brief(record.Update(snapshotOf(true, fewer))))
+}
+
+func TestTheRestOfAnIncompleteBaselineIsNotNew(t *testing.T) {
+	fresh := item(4)
+	fresh.PublishedAt = time.Now().Add(time.Hour)
+
+	var record shopify.Snapshot
+	assert.Empty(t, record.Update(snapshotOf(false)))
+	assert.Empty(t, record.Update(snapshotOf(false, item(3))))
+	assert.Equal(t, []string{"product_added 4/0"}, brief(record.Update(snapshotOf(true, fresh, item(3), item(2), item(1)))))
+}
+
+func TestAnEmptyCatalogueIsABaselineToo(t *testing.T) {
+	var record shopify.Snapshot
+	assert.Empty(t, record.Update(snapshotOf(true)))
+	assert.Equal(t, []string{"product_added 1/0"}, brief(record.Update(snapshotOf(true, item(1)))))
+}
+
+func TestAChangeOfCurrencyIsNoPriceChange(t *testing.T) {
+	in := func(currency string, s shopify.Snapshot) shopify.Snapshot { s.Currency = currency; return s }
+	record := in("USD", snapshotOf(true, priced(item(1), "10"), priced(item(2), "10")))
+
+	yen := priced(item(1), "1500")
+	yen.Variants[0].Available = false
+	assert.Equal(t, []string{"currency_changed 0/0 USD JPY", "sold_out 1/11 1500.00"}, brief(record.Update(in("JPY", snapshotOf(false, yen)))))
+	assert.Empty(t, record.Update(snapshotOf(true, yen, priced(item(2), "1500"))), "product 2 was last seen in dollars")
+
+	cheaper := priced(item(2), "1500")
+	cheaper.Variants[0].Price = decimal.New(1200, 0)
+	assert.Equal(t, []string{"price_changed 2/21 1500.00 1200.00"}, brief(record.Update(snapshotOf(true, yen, cheaper))))
+}
+
+func TestRealReadsThatDifferOnlyInUpdatedAt(t *testing.T) {
+	record := snapshotOf(true, realFeed(t, "kith-read-1")...)
+	assert.Empty(t, record.Update(snapshotOf(true, realFeed(t, "kith-read-2")...)))
+}
+
+func TestCompareHomepages(t *testing.T) {
+	old := shopify.Homepage{
+		Shopify: true, Theme: shopify.Theme{Name: "Live", Base: "Dawn", Version: "15.0.0"},
+		Apps: []shopify.App{{ID: "a", Name: "App A"}, {ID: "b", Name: "App B"}},
+	}
+	now := old
+	now.Theme.Name = "Live, autumn"
+	now.Apps = []shopify.App{{ID: "b", Name: "App B, renamed", Evidence: []string{"pixel: 1"}}, old.Apps[0]}
+	assert.Empty(t, shopify.CompareHomepages(old, now))
+	assert.Empty(t, shopify.CompareHomepages(old, shopify.Homepage{}))
+
+	now.Theme.Base, now.Apps[1] = "Craft", shopify.App{ID: "c"}
+	assert.Equal(t, []shopify.Change{
+		{Kind: shopify.ThemeChanged, Old: "Dawn 15.0.0", New: "Craft 15.0.0"},
+		{Kind: shopify.AppAdded, Title: "c"},
+		{Kind: shopify.AppRemoved, Title: "App A"},
+	}, shopify.CompareHomepages(old, now))
+}

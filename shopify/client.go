@@ -1,0 +1,202 @@
+package shopify
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/internal/canon"
+	"github.com/botiquette/botiquette/internal/challenge"
+	"github.com/botiquette/botiquette/pacing"
+)
+
+// A Client reads stores through a bot, whose policy decides what is sent and
+// when. It is safe for concurrent use. Keep one for all stores: Shopify limits
+// a client's address across stores, so when one of them answers 429, the Client
+// holds its requests to every host that it knows to be Shopify's.
+type Client struct {
+	// Apps names the apps on homepages. It starts as [BuiltinApps].
+	Apps *AppList
+
+	http    *http.Client
+	group   *pacing.Group
+	repeats bool // the policy has no retries that would repeat a throttled page
+}
+
+// NewClient returns a client that sends its requests through bot.
+func NewClient(bot *fetch.Bot) *Client {
+	return &Client{
+		Apps:    BuiltinApps(),
+		http:    bot.Client(),
+		repeats: bot.Policy().Retries == 0,
+		group: &pacing.Group{
+			Name:      "shopify",
+			Recognise: func(resp *http.Response) bool { return FromShopify(resp.Header) },
+		},
+	}
+}
+
+// Within returns a client that sends through one of the bot's visits, such as
+// one with a merchant's signature, and shares what c knows of hosts.
+func (c *Client) Within(visit *fetch.Visit) *Client {
+	within := *c
+	within.http = visit.Client()
+	return &within
+}
+
+// Store begins one read of a store, named as people type it (see [Origin]).
+// It sends nothing.
+func (c *Client) Store(typed string) (*Store, error) {
+	origin, err := Origin(typed)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{client: c, origin: origin, primary: origin}
+	if strings.HasSuffix(s.host(), ".myshopify.com") {
+		c.group.Add(s.host())
+	}
+	return s, nil
+}
+
+// A Store is one read of one store. It remembers what each reply showed: after
+// a redirect to the primary domain it goes straight there, and after a
+// challenge or a password page it sends nothing more. Make a new one for the
+// next read. It is not safe for concurrent use.
+type Store struct {
+	client   *Client
+	origin   string
+	primary  string
+	currency string
+	shopify  bool  // some reply, or the caller, said so
+	absence  error // what the homepage gave as the reason for a lack of feed
+	halt     error // why nothing more is sent
+}
+
+// Origin returns where the store's requests go now.
+func (s *Store) Origin() string { return s.origin }
+
+// Primary returns the origin to begin the next read at: the one that permanent
+// redirects led to. A temporary redirect moves only [Store.Origin].
+func (s *Store) Primary() string { return s.primary }
+
+// IsShopify reports whether anything so far has shown the store to be on Shopify.
+func (s *Store) IsShopify() bool { return s.shopify }
+
+// AssumeShopify records what an earlier read showed, so that the store shares
+// Shopify's pauses from its first request.
+func (s *Store) AssumeShopify() {
+	s.shopify = true
+	s.client.group.Add(s.host())
+}
+
+func (s *Store) host() string {
+	u, _ := url.Parse(s.origin) // a canonical origin always parses
+	return u.Hostname()
+}
+
+// get returns the 200 reply for a path and query. The caller closes its body.
+func (s *Store) get(ctx context.Context, target string) (*http.Response, error) {
+	if s.halt != nil {
+		return nil, s.halt
+	}
+	req, err := http.NewRequestWithContext(pacing.WithGroup(ctx, s.client.group), http.MethodGet, s.origin+target, nil)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := s.client.http.Do(req)
+	if err != nil {
+		via := redirectBefore(err)
+		if via == nil {
+			return nil, err
+		}
+		s.learn(req.URL.Path, via)
+		if to, badLocation := via.Location(); badLocation == nil && Classify(to).Kind == PasswordPage {
+			return nil, s.fail(via, ErrPassword)
+		}
+		return nil, err
+	}
+	s.learn(req.URL.Path, resp)
+
+	if resp.StatusCode == http.StatusOK && s.cause(resp, nil) == nil {
+		return resp, nil
+	}
+	defer resp.Body.Close()
+	// The status tells enough if the body breaks off.
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, challenge.Peek))
+	return nil, s.fail(resp, s.cause(resp, body))
+}
+
+// redirectBefore returns the redirect whose target the bot refused, if err is such a refusal.
+func redirectBefore(err error) *http.Response {
+	if refused, ok := errors.AsType[*fetch.RefusedError](err); ok {
+		return refused.Via
+	}
+	return nil
+}
+
+// learn notes what a reply, and the redirects before it, show of the store.
+func (s *Store) learn(path string, resp *http.Response) {
+	var replies []*http.Response
+	for r := resp; r != nil; r = r.Request.Response {
+		replies = append(replies, r)
+	}
+	for _, r := range slices.Backward(replies) {
+		to, err := r.Location()
+		if err == nil {
+			to, err = canon.URL(to)
+		}
+		// A redirect to the primary domain keeps the path. One to another
+		// path leads to some page, and says nothing of where the store is.
+		if err != nil || r.StatusCode/100 != 3 || to.Path != path {
+			break
+		}
+		if s.primary == s.origin && (r.StatusCode == http.StatusMovedPermanently || r.StatusCode == http.StatusPermanentRedirect) {
+			s.primary = canon.Origin(to)
+		}
+		s.origin = canon.Origin(to)
+	}
+	if s.shopify || FromShopify(resp.Header) {
+		s.AssumeShopify()
+	}
+}
+
+// cause returns why a reply is not the page that was asked for, or nil.
+func (s *Store) cause(resp *http.Response, body []byte) error {
+	switch status := resp.StatusCode; {
+	case fetch.Challenge(resp, body) != "":
+		return ErrChallenged
+	case status == http.StatusUnauthorized, Classify(resp.Request.URL).Kind == PasswordPage:
+		return ErrPassword
+	case status == http.StatusOK:
+		return nil
+	case status == http.StatusTooManyRequests, status == statusSecurityRejection:
+		return ErrThrottled
+	case status == http.StatusPaymentRequired, status == http.StatusLocked:
+		return ErrClosed
+	case status == http.StatusNotFound && resp.Request.URL.Path == "/" && FromShopify(resp.Header):
+		return ErrClosed // every open store has a homepage
+	case status == http.StatusForbidden:
+		return ErrForbidden
+	case status == http.StatusBadRequest && bytes.Contains(body, []byte("Page * Limit exceeds")):
+		return ErrTruncated
+	}
+	return ErrStatus
+}
+
+// statusSecurityRejection is Shopify's own status for traffic that it finds too fast or suspect.
+const statusSecurityRejection = 430
+
+// fail returns the error for a reply, and ends the read if the reply says to stay out.
+func (s *Store) fail(resp *http.Response, cause error) *ReplyError {
+	err := &ReplyError{URL: resp.Request.URL.String(), Status: resp.StatusCode, ContentType: resp.Header.Get("Content-Type"), Err: cause}
+	if errors.Is(cause, ErrChallenged) || errors.Is(cause, ErrPassword) {
+		s.halt = err
+	}
+	return err
+}

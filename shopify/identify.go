@@ -1,0 +1,99 @@
+package shopify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/internal/challenge"
+)
+
+// An Identity is what a store runs on. At most one of its fields is set.
+type Identity struct {
+	Homepage *Homepage // if the homepage loaded
+	Meta     *Meta     // if it failed, and /meta.json answered
+}
+
+// Identify reads the homepage, and asks once for /meta.json if that fails.
+// The error is the homepage's, so it may come with an Identity that has Meta.
+//
+// A request that the bot held back has not failed, and a challenge or a
+// password page ends the read: none of them leads to /meta.json.
+func (s *Store) Identify(ctx context.Context) (Identity, error) {
+	home, err := s.Homepage(ctx)
+	if err == nil {
+		return Identity{Homepage: &home}, nil
+	}
+	if !homepageFailed(err) {
+		return Identity{}, err
+	}
+	if meta, metaErr := s.Meta(ctx); metaErr == nil {
+		return Identity{Meta: &meta}, err
+	}
+	return Identity{}, err
+}
+
+// homepageFailed reports whether a request left and brought no homepage.
+func homepageFailed(err error) bool {
+	refused, ok := errors.AsType[*fetch.RefusedError](err)
+	if !ok {
+		return !fetch.Refused(err)
+	}
+	// Of refused redirects, those to the same path on the primary domain are
+	// refusals of the homepage itself.
+	if refused.Via == nil {
+		return false
+	}
+	to, err := refused.Via.Location()
+	return err != nil || cmp.Or(to.Path, "/") != "/"
+}
+
+// Homepage reads the store's homepage. A page that is not Shopify's is no
+// error: its Shopify field is false.
+func (s *Store) Homepage(ctx context.Context) (Homepage, error) {
+	resp, err := s.get(ctx, "/")
+	if errors.Is(err, ErrClosed) {
+		s.absence = ErrClosed
+	}
+	if err != nil {
+		return Homepage{}, err
+	}
+	defer resp.Body.Close()
+
+	start, err := io.ReadAll(io.LimitReader(resp.Body, challenge.Peek))
+	if err != nil {
+		return Homepage{}, fmt.Errorf("shopify: reading %s: %w", resp.Request.URL, err)
+	}
+	if cause := s.cause(resp, start); cause != nil {
+		return Homepage{}, s.fail(resp, cause)
+	}
+	home, err := s.client.Apps.ParseHomepage(io.MultiReader(bytes.NewReader(start), resp.Body), resp.Header)
+	if err != nil {
+		return Homepage{}, err
+	}
+	s.shopify, s.currency = home.Shopify, home.Currency
+	if home.Shopify {
+		s.AssumeShopify()
+	} else {
+		s.absence = ErrNotShopify
+	}
+	return home, nil
+}
+
+// Meta reads the store's /meta.json.
+func (s *Store) Meta(ctx context.Context) (Meta, error) {
+	resp, err := s.get(ctx, "/meta.json")
+	if err != nil {
+		return Meta{}, err
+	}
+	defer resp.Body.Close()
+	meta, err := ParseMeta(resp.Body)
+	if err == nil {
+		s.AssumeShopify()
+	}
+	return meta, err
+}
