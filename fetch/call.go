@@ -78,6 +78,10 @@ func (c *call) do() (*http.Response, error) {
 	if err := c.checkScope(); err != nil {
 		return nil, err
 	}
+	// Last, so that it refuses only what the policy allows.
+	if v := c.visit; c.isPage() && v.maxPages > 0 && v.pages.Load() >= v.maxPages {
+		return nil, v.pageLimit()
+	}
 	defer c.settle()
 	return c.retry(c.attempt)
 }

@@ -4,7 +4,7 @@
 // robots.txt fetch goes the same way:
 //
 //  1. Its URL is put in canonical form, which is what is checked and sent.
-//  2. Scope: method, exclusions, the [Visit]'s hosts and page limit, never, deny, allow.
+//  2. Scope: method, exclusions, the [Visit]'s hosts, never, deny, allow, the page limit.
 //  3. The origin's robots.txt is read if it is due, and obeyed.
 //  4. Revisit floors and fallbacks are checked.
 //  5. The request waits for the host's pace and the global one.

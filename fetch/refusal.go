@@ -28,11 +28,11 @@ const (
 	RuleExcluded  Rule = "excluded"   // see [Bot.Exclude]
 	RuleHost      Rule = "host"       // not among the visit's hosts
 	RuleMerchant  Rule = "merchant"   // the visit's merchant signature has expired
-	RulePageLimit Rule = "page-limit" // the visit has had its pages
 	RuleNever     Rule = "never"      // a cart, checkout or account address
 	RuleDeny      Rule = "deny"       // a deny pattern matches
 	RuleAllow     Rule = "allow"      // no allow rule matches
 	RuleRedirects Rule = "redirects"  // more than ten in a row
+	RulePageLimit Rule = "page-limit" // the visit has had its pages
 	RuleRobots    Rule = "robots.txt" // disallowed, withheld or unreachable; see [robots.DisallowedError]
 	RuleFallback  Rule = "fallback"   // after_failure_of, with no failure
 	RuleRevisit   Rule = "revisit"    // sooner than the path's every

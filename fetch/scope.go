@@ -17,9 +17,6 @@ func (c *call) checkScope() error {
 	if err := c.checkSite(); err != nil {
 		return err
 	}
-	if v := c.visit; c.isPage() && v.maxPages > 0 && v.pages.Load() >= v.maxPages {
-		return v.pageLimit()
-	}
 	if err := c.checkForbidden(); err != nil {
 		return err
 	}

@@ -86,7 +86,8 @@ func (v *Visit) Transport() http.RoundTripper { return transport{v} }
 func (v *Visit) Pages() int { return int(v.pages.Load()) }
 
 // Check returns the refusal that the scope or robots.txt has for a GET of u, or
-// nil. It reads robots.txt if that is due, and does not ask for u.
+// nil. It reads robots.txt if that is due, does not ask for u, and takes no
+// account of MaxPages.
 func (v *Visit) Check(ctx context.Context, u *url.URL) error {
 	return v.inquire(ctx, u, func(c *call) error {
 		if err := c.checkScope(); err != nil {

@@ -34,6 +34,8 @@ func Detect(status int, header http.Header, body []byte) string {
 		return "DataDome"
 	case forbidden && (has("px-captcha") || has(`"blockScript"`)):
 		return "PerimeterX"
+	case has("<title>Client Challenge</title>") && has("/_fs-ch-"):
+		return "Fastly"
 	}
 	return ""
 }

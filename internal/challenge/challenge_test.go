@@ -25,6 +25,7 @@ func TestDetect(t *testing.T) {
 		{200, "", "", `<div id="sec-if-cpt-container">`, "Akamai"},
 		{403, "X-Dd-B", "1", "", "DataDome"},
 		{403, "", "", `<div id="px-captcha">`, "PerimeterX"},
+		{200, "", "", `<link href="/_fs-ch-1a/styles.css"><title>Client Challenge</title>`, "Fastly"},
 
 		{200, "X-Datadome", "protected", `<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script> _pxAppId`, ""},
 		{200, "Server", "AkamaiGHost", "a post about _cf_chl_opt, px-captcha and error code: 1020", ""},
