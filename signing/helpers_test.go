@@ -2,6 +2,7 @@ package signing_test
 
 import (
 	"cmp"
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
@@ -127,7 +128,7 @@ func newSite(t *testing.T) *site {
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	s.received = append(s.received, r.Clone(r.Context()))
+	s.received = append(s.received, r.Clone(context.Background()))
 	s.mu.Unlock()
 	if to := r.URL.Query().Get("to"); to != "" {
 		http.Redirect(w, r, to, http.StatusFound)
@@ -166,3 +167,22 @@ func writeFile(t *testing.T, content string) string {
 type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+// compare times ours against bare Ed25519 in alternating batches, and reports
+// the time of one call of each and their ratio.
+func compare(b *testing.B, ours, bare func()) {
+	const batch = 20
+	var spent [2]time.Duration
+	for b.Loop() {
+		for i, f := range []func(){ours, bare} {
+			start := time.Now()
+			for range batch {
+				f()
+			}
+			spent[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(float64(spent[0])/float64(b.N*batch), "ns/op")
+	b.ReportMetric(float64(spent[1])/float64(b.N*batch), "ed25519-ns/op")
+	b.ReportMetric(float64(spent[0])/float64(spent[1]), "x-ed25519")
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,9 +51,9 @@ var (
 
 	// An input runs on to the end of its last parameter, damaged or not, so
 	// that the parser refuses what a stricter pattern would cut short.
-	pastedInput     = regexp.MustCompile(`[\w.*-]+=\([^()]*\)(?:;[\w.*-]*(?:=(?:"[^"\s]*"?|[^;\s"',` + "`" + `]*))?)*`)
+	pastedInput     = regexp.MustCompile(`[\w.*-]+=\([^()]*\)(?:;[\w.*-]*(?:=(?:"[^"\s]*"?|\w*))?)*`)
 	pastedSignature = regexp.MustCompile(`[\w.*-]+=:[\w+/=\s-]*:`)
-	pastedAgent     = regexp.MustCompile(`(?im)(?:signature[-_ ]?agent\W*|^[ \t]*")(https?://[^\s"',;` + "`" + `]+)`)
+	pastedAgent     = regexp.MustCompile(`(?i)signature[-_ ]?agent\W*"(https?://[\w.:/\[\]-]+)"`)
 )
 
 func parsePaste(pasted string) (*Merchant, error) {
@@ -79,9 +80,7 @@ func parsePaste(pasted string) (*Merchant, error) {
 	if found := pastedAgent.FindStringSubmatch(text); found != nil {
 		agent = found[1]
 	}
-	if agent, err = httpsfv.Marshal(httpsfv.NewItem(agent)); err != nil {
-		return nil, errors.New("the Signature-Agent value is damaged")
-	}
+	agent = strconv.QuoteToASCII(agent)
 	return &Merchant{expires: expires, secret: func() (string, string, string) { return agent, input, signature }}, nil
 }
 
@@ -102,6 +101,9 @@ func checkPair(input, signature string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, errors.New("the Signature-Input value is damaged or cut short")
 	}
+	if strings.Contains(input, `"signature-agent";key=`) {
+		return time.Time{}, errors.New("it is for a Signature-Agent dictionary, so it is a bot's own and not a merchant's")
+	}
 	name := inputs.Names()[0]
 	signatures, err := httpsfv.UnmarshalDictionary([]string{signature})
 	if err != nil {
@@ -116,8 +118,8 @@ func checkPair(input, signature string) (time.Time, error) {
 	member, _ := inputs.Get(name)
 	params := member.(httpsfv.InnerList).Params
 	created, expires := param[int64](params, "created"), param[int64](params, "expires")
-	if expires <= created {
-		return time.Time{}, errors.New("the Signature-Input value is cut short: it has no expiry date")
+	if created <= 0 || expires <= created || param[string](params, "keyid") == "" || param[string](params, "tag") == "" {
+		return time.Time{}, errors.New("the Signature-Input value is cut short: it needs keyid, tag, created and a later expires")
 	}
 	return time.Unix(expires, 0).UTC(), nil
 }
