@@ -52,10 +52,11 @@ func (s *Scope) Never(u *url.URL) (Area, bool) {
 }
 
 // pathAreas reads a folded path from the left. It returns the areas that the
-// path names, and whether it leads into public content instead.
+// path names, and whether it plainly leads to public content.
 func pathAreas(path []byte) (found areas, content bool) {
 	var (
 		top      = true // only prefixes, such as a locale, came before
+		shelved  bool   // a shelf came before
 		previous word
 	)
 	for len(path) > 0 {
@@ -64,37 +65,44 @@ func pathAreas(path []byte) (found areas, content bool) {
 			continue
 		}
 		name, extension, _ := bytes.Cut(segment, []byte("."))
-		w := lookup(name)
-		if len(extension) > 0 && len(path) == 0 {
-			kind := extension[bytes.LastIndexByte(extension, '.')+1:]
-			// /cart.js is Shopify's cart, but /theme/cart.js is a script.
-			if staticFiles[string(kind)] || string(kind) == "js" && (!top || string(extension) != "js" || !apiScripts[string(name)]) {
-				return found, true
-			}
+		if len(path) == 0 && static(name, extension, top) {
+			return found, true
 		}
+		w := lookup(name)
 		switch {
 		case w.place == unmistakable && previous.place != shelf:
 			found |= w.areas
-		case content:
-		case w.place == shelf:
-			content = found == 0
+		case (w.place == anywhere || w.place == unmistakable) && programs[string(extension)]:
+			found |= w.areas // osCommerce keeps its whole store in /catalog
+		case shelved:
+		case w.place == shelf && found == 0:
+			shelved, content = true, len(name) > 2 // /c/ and /p/ can stand for anything
 		case w.place == anywhere, w.place == atTop && (top || found != 0):
 			found |= w.areas
 		case w.place == withValue && top && len(path) > 0 && bytes.IndexByte(trimSlash(path), '/') < 0:
 			found |= w.areas
-		case previous.place == permalink && quantities(segment):
+		case (previous.place == permalink || previous.areas == cart) && quantities(segment):
 			found |= cart | checkout
 		case w.place == permalink && previous.place == route:
 			found |= checkout
 		case string(segment) == "demandware.store":
 			return found | controllerAreas(path), false
 		case string(segment) == "demandware.static":
-			content = true
+			return found, true
 		}
 		top = top && (w.place == prefix || w.place == route || w.place == site || previous.place == site || locale(name) || digits(name))
 		previous = w
 	}
 	return found, content
+}
+
+// static reports whether a path's last segment is a file that a page loads.
+// /cart.js is Shopify's cart, but /theme/cart.js is a script.
+func static(name, extension []byte, top bool) bool {
+	if top && string(extension) == "js" && apiScripts[string(name)] {
+		return false
+	}
+	return staticFiles[string(extension[bytes.LastIndexByte(extension, '.')+1:])]
 }
 
 // lookup returns what a name means, whatever its hyphens and underscores.

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// maxFile bounds a policy file. It has room for thousands of rules.
+// maxFile bounds a policy file. Real ones are a hundredth of it.
 const maxFile = 256 << 10
 
 // Load reads the policy in a YAML file, as [Parse] does. Its errors name the file.

@@ -96,12 +96,11 @@ func (s *Scope) Allow(u *url.URL) (Rule, bool) {
 // climbsOut reports whether u hides a .. that could lead a server out of the
 // pattern, as /products/..%2Fadmin does for /products/*.
 func climbsOut(u *url.URL, written string) bool {
-	if !strings.Contains(u.Path, "..") {
+	if !strings.Contains(u.Path, "/..") && !strings.Contains(u.Path, `\..`) {
 		return false
 	}
 	return slices.ContainsFunc(otherReadings(u), func(reading string) bool {
-		path := foldPath(nil, reading)
-		return !bytes.Contains(path, []byte("..")) && !loosePattern(written).matchesFolded(path)
+		return !loosePattern(written).matchesFolded(foldPath(nil, reading))
 	})
 }
 

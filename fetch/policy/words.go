@@ -110,7 +110,7 @@ var words = func() map[string]word {
 		hesabim hesabım uyegirisi contulmeu autentificare bejelentkezes fiokom taikhoan dangnhap
 		личныйкабинет マイページ ログイン 登录 登入 로그인`)
 	add(atTop, account, `
-		accounts customer customers auth authentication authenticate authorize sso session sessions
+		accounts customer customers guest auth authentication authenticate authorize sso session sessions
 		register registration signup profile identity addresses member myebay
 		compte connexion identification authentification inscription identite konto anmelden anmeldung
 		registrieren registrierung cuenta registro registrarse acceder acceso conta entrar cadastro
@@ -126,8 +126,8 @@ var words = func() map[string]word {
 		prodotto prodotti producten recherche suche buscar busca
 		blog blogs article articles news post posts journal magazine stories guides recipes wiki topics
 		help faq docs policies
-		assets asset static cdn media images image img icons fonts css js scripts dist files uploads themes skin
-		wpcontent wpincludes next nuxt robots sitemap`)
+		assets asset static cdn media images image img icons fonts js scripts dist files uploads themes skin
+		modules plugins bundles vendor lib libs build wpcontent wpincludes next nuxt robots sitemap`)
 	add(prefix, 0, `
 		shop store stores boutique tienda loja negozio winkel sklep eshop webshop onlineshop online shopping
 		secure www web m mobile app apps a index default main home page frontend
@@ -139,8 +139,12 @@ var words = func() map[string]word {
 	return m
 }()
 
-// staticFiles are the extensions of files that only decorate a page.
-var staticFiles = setOf(true, `css map mjs png jpg jpeg gif webp avif svg ico woff woff2 ttf otf eot mp4 webm`)
+// staticFiles are the extensions of files that a page loads.
+var staticFiles = setOf(true, `css js map mjs png jpg jpeg gif webp avif svg ico woff woff2 ttf otf eot mp4 webm`)
+
+// programs are the extensions of pages that are named by a programmer, not by
+// a merchant.
+var programs = setOf(true, `php asp aspx jsp cfm do`)
 
 // apiScripts are the addresses that end in .js and are no scripts.
 var apiScripts = setOf(true, `cart checkout account`)

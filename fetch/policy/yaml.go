@@ -19,12 +19,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// The YAML parser takes quadratic time on deep nesting, long keys and very many
+// keys. A policy nests four deep, and maxTokens has room for 2,000 rules.
 const (
-	// maxDepth bounds nested brackets, on which the YAML parser takes
-	// quadratic time. A policy nests four deep.
-	maxDepth = 16
-	// maxValues bounds what aliases can multiply a file into.
-	maxValues = maxFile
+	maxTokens = 25_000
+	maxDepth  = 16             // of brackets
+	maxColumn = 256            // of a key's colon or an entry's dash, which bounds indents
+	maxValues = 10 * maxTokens // after aliases have multiplied them
 )
 
 // A decoder walks a YAML syntax tree, rather than unmarshalling it, to keep
@@ -49,29 +50,8 @@ func (d *decoder) document(data []byte) (root value, ok bool) {
 		return root, false
 	}
 	tokens := lexer.Tokenize(src)
-	depth, begun, ended := 0, false, false
-	for _, t := range tokens {
-		switch t.Type {
-		case token.CommentType:
-			continue
-		case token.DocumentHeaderType, token.DocumentEndType:
-			ended = begun
-			continue
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		case token.MappingValueType:
-			begun = true
-		}
-		switch {
-		case ended:
-			d.failAt(t.Position.Line, "", "a second YAML document starts here; a file holds one policy, so remove the --- above or split the file")
-			return root, false
-		case depth > maxDepth:
-			d.failAt(t.Position.Line, "", "brackets are nested over %d deep; close the ones above", maxDepth)
-			return root, false
-		}
+	if !d.screen(tokens) {
+		return root, false
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
@@ -88,6 +68,39 @@ func (d *decoder) document(data []byte) (root value, ok bool) {
 		d.failAt(0, "", "the file is empty; a policy needs name, url and allow")
 	}
 	return root, root.node != nil
+}
+
+// screen refuses a second document, and what would stall the parser.
+func (d *decoder) screen(tokens token.Tokens) bool {
+	count, depth, begun, ended := 0, 0, false, false
+	for _, t := range tokens {
+		nests := false
+		switch t.Type {
+		case token.CommentType:
+			continue
+		case token.DocumentHeaderType, token.DocumentEndType:
+			ended = begun
+			continue
+		case token.SequenceStartType, token.MappingStartType:
+			depth++
+		case token.SequenceEndType, token.MappingEndType:
+			depth--
+		case token.MappingValueType, token.MappingKeyType, token.SequenceEntryType, token.AnchorType, token.TagType:
+			begun, nests = true, true
+		}
+		switch count++; {
+		case ended:
+			d.failAt(t.Position.Line, "", "a second YAML document starts here; a file holds one policy, so remove the --- above or split the file")
+		case count > maxTokens:
+			d.failAt(t.Position.Line, "", "the policy has too many entries; cover many paths with one * pattern")
+		case depth > maxDepth, nests && depth == 0 && t.Position.Column > maxColumn, t.NextType() == token.MappingValueType && len(t.Value) > maxColumn:
+			d.failAt(t.Position.Line, "", `this is nested too deep, or too long for a key; close any open brackets, and put quotes around text that holds ": "`)
+		default:
+			continue
+		}
+		return false
+	}
+	return true
 }
 
 // text returns data as UTF-8 with Unix line ends.
@@ -168,6 +181,17 @@ func (v value) scalar() (string, bool) {
 		return n.Value, true
 	case ast.ScalarNode:
 		return n.GetToken().Value, true
+	case *ast.MappingNode:
+		// Within braces the parser splits at any colon, as in {eu: [2001:db8::/32]}.
+		if !n.IsFlowStyle && len(n.Values) == 1 {
+			pair := n.Values[0]
+			if _, ok := pair.Value.(ast.ScalarNode); ok && pair.Value.Type() != ast.NullType {
+				joined := strings.TrimSpace(pair.Key.GetToken().Origin + ":" + pair.Value.GetToken().Origin)
+				if !strings.ContainsAny(joined, " \t\n\"'") {
+					return joined, true
+				}
+			}
+		}
 	}
 	v.failf(`takes one value, not a list or a mapping; put quotes around text that holds ": " or starts with a bracket`)
 	return "", false

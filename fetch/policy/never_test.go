@@ -1,0 +1,138 @@
+package policy_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/botiquette/botiquette/fetch/policy"
+)
+
+const neverAll = "never: [cart, checkout, account]\n"
+
+// private holds addresses that an area must cover, alone or with the others.
+var private = map[policy.Area]string{
+	policy.Cart: `
+		/cart /cart/ /cart.js /cart.json /cart/add /cart/add.js /cart/change?line=1&quantity=0 /cart/clear.js
+		/cart/shipping_rates.json /cart/123:1,456:2 /cart/c/Z2NwLXVz /buy/123:1 /fr/buy/123:1,4:2 /discount/SPRING /carts
+		/fr/cart /en-ca/cart /en_US/cart /zh-hant-tw/cart /us/en/cart /en-international/bag /eng-us/bag /fr/cart.js /uk/en/basket
+		/my-bag /bag /shop/bag /us/shop/bag /shopping-bag /shopping_cart.php /ShoppingCart.aspx /basket /trolley /my-bag/index.ognc
+		/cart-2/ /?add-to-cart=7 /product/hat/?add-to-cart=7&quantity=2 /shop/?ADD_TO_CART=7 /?wc-ajax=add_to_cart
+		/?wc-ajax=get_refreshed_fragments /wp-json/wc/store/v1/cart/add-item /?rest_route=%2Fwc%2Fstore%2Fcart /?remove_item=ab
+		/wp-admin/admin-ajax.php?action=woocommerce_add_to_cart /?edd_action=add_to_cart&download_id=1
+		/checkout/cart/ /index.php/checkout/cart/add/product/5 /rest/default/V1/guest-carts
+		/cart.php?action=add&product_id=5 /api/storefront/carts /remote/v1/cart/add /api/cart /api/2/commerce/cart
+		/on/demandware.store/Sites-X-Site/en_US/Cart-Show /on/demandware.store/Sites-X-Site/default/Cart-AddProduct?pid=1
+		/s/RefArch/cart /s/outlet/bag /index.php?controller=cart&add=1 /index.php?route=checkout/cart/add
+		/index.php?route=checkout/cart.add /index.php?main_page=shopping_cart /index.php?dispatch=checkout.cart
+		/product_info.php?products_id=1&action=add_product /index.php?option=com_virtuemart&view=cart /index.php?cl=basket
+		/gp/cart/view.html /gp/aws/cart/add.html /webapp/wcs/stores/servlet/OrderItemDisplay /us/en/shoppingcart/
+		/product/123/add-to-cart /products/hat/addtocart /outlet-store/cart /index.php?/cart/add /catalog/shopping_cart.php
+		/fr/panier /de/warenkorb /es/carrito /it/carrello /nl/winkelwagen /pt-br/carrinho /se/varukorg /pl/koszyk /корзина /カート
+		https://cart.shop.example/`,
+	policy.Checkout: `
+		/checkout /checkouts/cn/abc /12345/checkouts/abc /12345/orders/abc /orders /order /cart/123:1 /buy/123:1 /wallets/checkouts
+		/checkout/order-received/7/ /checkout.php /finishorder.php /checkout/onepage /onestepcheckout/ /checkout_shipping.php
+		/on/demandware.store/Sites-X-Site/en/Checkout-Begin /on/demandware.store/Sites-X-Site/en/COShipping-Start
+		/on/demandware.store/Sites-X-Site/en/CheckoutServices-PlaceOrder /index.php?controller=order /?wc-ajax=checkout
+		/gp/buy/spc/handlers/display.html /fr/commande /de/kasse /finalizar-compra/ /afrekenen /order-confirmation /payment
+		https://checkout.shop.example/ https://checkout.shop.co.uk/c/pay/cs_1`,
+	policy.Account: `
+		/account /account/login /account/register /fr/account/orders/1 /12345/account /customer_authentication/redirect?locale=en
+		/customer/login /customer/account/create/ /customer/section/load/ /sales/order/history /sales/guest/form
+		/my-account/ /my-account/lost-password/ /wp-login.php /login.php?action=create_account /account.php /orders /order-status
+		/login /log-in /sign-in /signin /sign_up /logout /register /auth/callback /users/sign_in /user/password-reset /u/login
+		/on/demandware.store/Sites-X-Site/en/Login-Show /on/demandware.store/Sites-X-Site/en/Address-List
+		/index.php?controller=authentication /index.php?controller=history /index.php?route=account/login /?action=logout
+		/ap/signin /ap/register /gp/css/order-history /gp/css/your-account /gp/your-account/order-details /identity/global/signin
+		/fr/mon-compte /fr/connexion /de/mein-konto /anmelden /mi-cuenta /minha-conta /mijn-account
+		https://accounts.shop.example/ https://signin.shop.example/ws/`,
+}
+
+// public holds addresses that only contain such a word.
+const public = `
+	/ /robots.txt /sitemap.xml /products.json /meta.json /password /pages/about /wishlist
+	/products/tote-bag /products/bag /products/cart /products/order /products/account.js /products/add-to-cart /products/cart.json
+	/collections/cartoes /collections/bag /collections/cart /collections/bags/products/basket /fr/collections/panier
+	/collections/all/cart /collections/pre-order /blogs/news/checkout /blogs/cart /blog/2024/05/order /blog/login
+	/blogs/news/add-to-cart /pages/order-faq /pages/bag /policies/refund-policy /help/orders /help/account
+	/product/cart/ /product-category/bag/ /product-category/garden/cart/ /product-tag/basket/ /categories/cart /c/bag /p/cart/123
+	/bags /baskets /women/bags /women/accessories/bag /men/bag /garden/carts /shop/bags /shop/women/bag /tote-bag.html /bag-123.html
+	/cartridges /cartier /cartoon /baggage /accounting /accountant-gifts /border /recorder /ordering-info /checkout-counters /12-cart
+	/golf-cart /bar-cart/ /dp/B000000000 /Rolling-Cart/dp/B000000000/ref=x /ip/cart/123 /browse/home/basket/1_2 /gp/product/B0
+	/buy/iphone /buy /discount /shop/buy-iphone /catalog/product/view/id/5 /catalog/category/view/s/bag/id/4
+	/assets/cart.js /cdn/shop/t/1/assets/cart-drawer.js /cdn/shop/t/1/assets/cart.js?v=1 /cdn/shop/files/bag.jpg /cart.svg /bag.png
+	/cart.min.js /theme/cart.js /login.css /wp-content/plugins/woocommerce/assets/js/frontend/add-to-cart.min.js
+	/static/version1/frontend/Magento/luma/en_US/Magento_Checkout/template/minicart/content.html
+	/_next/static/chunks/app/cart/page-1.js /on/demandware.static/Sites-X-Site/-/en/v1/js/cart.js /modules/cart/views/front.css
+	/on/demandware.store/Sites-X-Site/en/Search-Show?q=cart /on/demandware.store/Sites-X-Site/en/Product-Show?pid=1
+	/shop?order=asc /shop/?orderby=price&order=desc /bags?sort=order /search?q=cart /search?q=add-to-cart /?s=checkout&post_type=product
+	/search.php?search_query=login /catalogsearch/result/?q=account /s?k=shopping+cart /search/cart /search/add-to-cart
+	/?return_to=/account /?ref=cart /?utm_source=checkout /shop?view=order /shop?page=2 /shop?category=bag /?type=basket
+	/index.php?controller=product&id_product=1 /index.php?route=product/search&search=cart /index.php?controller=search&s=cart
+	https://cart.example/ https://cart.co.uk/ https://checkout.myshopify.com/ https://bags.shop.example/
+	https://checkout.shop.example/robots.txt https://checkout.shop.example/products.json https://checkout.shop.example/cdn/shop/files/a.jpg`
+
+func TestNeverCoversEachArea(t *testing.T) {
+	all := scope(t, neverAll)
+	for area, addresses := range private {
+		alone := scope(t, "never: "+string(area))
+		for address := range strings.FieldsSeq(addresses) {
+			got, _ := alone.Never(canonical(t, address))
+			assert.Equal(t, area, got, address)
+			_, ok := all.Never(canonical(t, address))
+			assert.True(t, ok, address)
+		}
+	}
+}
+
+func TestNeverSparesPagesThatOnlyContainAWord(t *testing.T) {
+	s := scope(t, neverAll)
+	for address := range strings.FieldsSeq(public) {
+		area, _ := s.Never(canonical(t, address))
+		assert.Empty(t, area, address)
+	}
+}
+
+func TestNeverHoldsOnlyTheListedAreas(t *testing.T) {
+	for yaml, addresses := range map[string]string{
+		"":                           "/cart /checkout /account",
+		"never: cart":                "/checkout /account /orders",
+		"never: [checkout, account]": "/cart /?add-to-cart=1",
+	} {
+		for address := range strings.FieldsSeq(addresses) {
+			_, ok := scope(t, yaml).Never(canonical(t, address))
+			assert.False(t, ok, "%s under %q", address, yaml)
+		}
+	}
+}
+
+func TestNeverSeesThroughSpellings(t *testing.T) {
+	s := scope(t, neverAll)
+	for address := range strings.FieldsSeq(`
+		/CART /%63art /%43ART/ //cart /fr//cart// /fr%2Fcart /cart%2Fadd /cart;jsessionid=1 /fr;x/bag /cart%3Bx /fr\bag /fr%5Cbag
+		/products/../cart /products/%2e%2e/cart /products/..%2Fcart /products/..;/cart /products\..\cart /assets/..%2Fcart.js
+		/cart%20 /cart. /cart%00.png /cart;a.png /cart/add/a.png /cart.php/a.css /КОРЗИНА /?add%2Dto%2Dcart=1 /?a=1;add-to-cart=1
+		/?add-to-cart[]=1 /?Route=Checkout%2FCart /products/..%2F%2Fcart`) {
+		_, ok := s.Never(canonical(t, address))
+		assert.True(t, ok, address)
+	}
+}
+
+func BenchmarkNever(b *testing.B) {
+	s := scope(b, neverAll)
+	for name, address := range map[string]string{
+		"product":  "/en-ca/collections/summer/products/linen-shirt?variant=123456789",
+		"feed":     "/products.json?limit=250&page=2",
+		"category": "/us/en/women/clothing/dresses?sort_by=price&page=2",
+	} {
+		u := canonical(b, address)
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				s.Never(u)
+			}
+		})
+	}
+}
