@@ -3,12 +3,14 @@ package fetch
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/botiquette/botiquette/internal/canon"
+	"github.com/botiquette/botiquette/pacing"
 )
 
 // grantLife is how long a failure entitles the bot to its fallback.
@@ -98,7 +100,7 @@ func (c *call) settle() {
 // answer, a status of 400 or above, or a redirect that cannot be followed. A
 // refusal of the path itself is no failure, and nor is the caller's giving up.
 func (c *call) noteFailure(resp *http.Response, err error) {
-	if len(c.bot.fallbacks) == 0 || c.purpose == Asset || err == nil && !failed(resp) || err != nil && c.req.Context().Err() != nil {
+	if len(c.bot.fallbacks) == 0 || c.purpose == Asset || !c.failed(resp, err) {
 		return
 	}
 	if !Refused(err) && c.grantFallbacks(c.req.URL) {
@@ -111,9 +113,16 @@ func (c *call) noteFailure(resp *http.Response, err error) {
 	}
 }
 
-func failed(resp *http.Response) bool {
-	status := resp.StatusCode
-	return status >= 400 || status >= 300 && status != http.StatusNotModified && resp.Header.Get("Location") == ""
+// failed reports whether the outcome is bad, and is none of the bot's own doing.
+func (c *call) failed(resp *http.Response, err error) bool {
+	if err == nil {
+		status := resp.StatusCode
+		return status >= 400 || status >= 300 && status != http.StatusNotModified && resp.Header.Get("Location") == ""
+	}
+	if wait, ok := errors.AsType[*pacing.WaitError](err); ok && wait.Deadline {
+		return false
+	}
+	return c.req.Context().Err() == nil && (!Refused(err) || classify(err).Rule != RuleState)
 }
 
 // grantFallbacks reports whether u has any.

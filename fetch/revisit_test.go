@@ -116,6 +116,17 @@ func TestRefusalIsNoFailure(t *testing.T) {
 	})
 }
 
+func TestCallerInAHurryIsNoFailure(t *testing.T) {
+	withBot(t, storeRules, func(t *testing.T, r *rig) {
+		r.page("/", fetchtest.Redirect("/en"))
+		ctx, cancel := context.WithTimeout(t.Context(), 1500*time.Millisecond)
+		defer cancel()
+		_, err := r.try(ctx, shop)
+		assert.NotNil(t, refusal(t, fetch.RuleWait, err).Via)
+		r.refused(fetch.RuleFallback, shop+"/meta.json")
+	})
+}
+
 func TestFallbackThatNeverLeftIsKept(t *testing.T) {
 	withBot(t, storeRules, func(t *testing.T, r *rig) {
 		r.page("/", fetchtest.Throttled(time.Hour))

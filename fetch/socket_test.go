@@ -2,6 +2,7 @@ package fetch_test
 
 import (
 	"context"
+	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
@@ -28,11 +29,20 @@ func onSockets(t *testing.T, test func(t *testing.T, web *fetchtest.Web, base *h
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			web := fetchtest.Listen(t, fetchtest.Sites{"shop.example": {"/*": ok}})
-			base := fetchtest.Dial(web.Addrs())
+			addr, secure := web.Addrs()
+			if origin == shop {
+				addr = secure
+			}
+			base := &http.Transport{
+				DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+					return new(net.Dialer).DialContext(ctx, network, addr)
+				},
+				TLSClientConfig:     &tls.Config{InsecureSkipVerify: true},
+				MaxIdleConnsPerHost: 8,
+			}
 			base.Protocols = new(http.Protocols)
 			base.Protocols.SetHTTP1(name != "HTTP/2.0")
 			base.Protocols.SetHTTP2(name == "HTTP/2.0")
-			base.TLSClientConfig.NextProtos = nil
 			test(t, web, base, origin)
 			for _, req := range web.Log() {
 				assert.Equal(t, name[:8], req.Proto)
