@@ -1,0 +1,134 @@
+package shopify
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// ParseProducts reads one page of /products.json, or of a collection's feed.
+//
+// Anything else, such as HTML, other JSON or a page cut short, is an error
+// that matches [ErrNoCatalogue]; it is never taken for an empty page.
+func ParseProducts(r io.Reader) ([]Product, error) {
+	return readJSON(r, func(data []byte) ([]Product, error) {
+		products, err := decodeProducts(data)
+		if err != nil {
+			return nil, fmt.Errorf("shopify: %w: %w", ErrNoCatalogue, err)
+		}
+		return products, nil
+	})
+}
+
+// feedProduct and feedVariant shadow the fields that need decoders of their
+// own. With json.WithUnmarshalers every value on the page would cost a look-up.
+type feedProduct struct {
+	Product
+	Tags     tags          `json:"tags"`
+	Variants []feedVariant `json:"variants"`
+}
+
+type feedVariant struct {
+	Variant
+	Price          price         `json:"price"`
+	CompareAtPrice optionalPrice `json:"compare_at_price"`
+}
+
+func decodeProducts(data []byte) ([]Product, error) {
+	var page struct {
+		Products []*feedProduct `json:"products"`
+	}
+	if err := json.Unmarshal(data, &page, forgiving); err != nil {
+		return nil, plainly(err)
+	}
+	if page.Products == nil {
+		return nil, errors.New(`the JSON has no "products" list`)
+	}
+	products := make([]Product, len(page.Products))
+	for i, p := range page.Products {
+		if p == nil || p.ID == 0 {
+			return nil, fmt.Errorf("product %d has no id", i+1)
+		}
+		products[i] = p.product()
+	}
+	return products, nil
+}
+
+func (f *feedProduct) product() Product {
+	p := f.Product
+	p.Tags = f.Tags
+	if len(f.Variants) > 0 {
+		p.Variants = make([]Variant, len(f.Variants))
+	}
+	for i, v := range f.Variants {
+		v.Variant.Price, v.Variant.CompareAtPrice = decimal.Decimal(v.Price), decimal.NullDecimal(v.CompareAtPrice)
+		p.Variants[i] = v.Variant
+	}
+	return p
+}
+
+// A price is "19.99" or 19.99.
+type price decimal.Decimal
+
+func (p *price) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	var optional optionalPrice
+	if err := optional.UnmarshalJSONFrom(dec); err != nil {
+		return err
+	}
+	if !optional.Valid {
+		return errors.New("the price is empty")
+	}
+	*p = price(optional.Decimal)
+	return nil
+}
+
+// maxPriceLength is twice what a price in rupiah needs. With the ban on
+// exponents it keeps arithmetic cheap: comparing 1e999999999 takes gigabytes.
+const maxPriceLength = 32
+
+// An optionalPrice is a price, null or "".
+type optionalPrice decimal.NullDecimal
+
+func (p *optionalPrice) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	text := token.String()
+	if token.Kind() == 'n' || text == "" {
+		*p = optionalPrice{}
+		return nil
+	}
+	if len(text) <= maxPriceLength && !strings.ContainsAny(text, "eE") {
+		if d, err := decimal.NewFromString(text); err == nil {
+			*p = optionalPrice{Decimal: d, Valid: true}
+			return nil
+		}
+	}
+	return fmt.Errorf("%.40q is not a price", text)
+}
+
+// tags are a list, or in some replies one comma-separated string.
+type tags []string
+
+func (t *tags) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '"' {
+		return json.UnmarshalDecode(dec, (*[]string)(t))
+	}
+	token, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	*t = tags{}
+	for tag := range strings.SplitSeq(token.String(), ",") {
+		if tag = strings.TrimSpace(tag); tag != "" {
+			*t = append(*t, tag)
+		}
+	}
+	return nil
+}
