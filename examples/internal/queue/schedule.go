@@ -61,6 +61,14 @@ func (tx *Tx) Move(ctx context.Context, kind, key string, due time.Time) error {
 	return tx.place(ctx, e, due)
 }
 
+// Lock keeps other transactions from an entry, if there is one. [Job.Finish]
+// locks its entry before save touches the application's rows; a transaction
+// that needs both must take them in that order, or PostgreSQL may deadlock.
+func (tx *Tx) Lock(ctx context.Context, kind, key string) error {
+	_, err := tx.ExecContext(ctx, `UPDATE queue_entry SET due = due WHERE kind = $1 AND key = $2`, kind, key)
+	return err
+}
+
 // Get returns an entry, or [ErrNotEnrolled].
 func (tx *Tx) Get(ctx context.Context, kind, key string) (Entry, error) {
 	return scanEntry(tx.QueryRowContext(ctx, `SELECT `+columns+` FROM queue_entry WHERE kind = $1 AND key = $2`, kind, key))
