@@ -2,6 +2,7 @@ package robots
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -45,15 +46,13 @@ func (r record) delay() (time.Duration, bool) {
 	return time.Duration(math.Round(min(n*float64(unit(rest))/requests, float64(maxDelay)))), true
 }
 
+var decimal = regexp.MustCompile(`^\d*[.,]?\d*([eE][+-]?\d+)?`)
+
 // number reads the decimal at the start of s, which may have a comma for a point.
 func number(s string) (n float64, rest string, ok bool) {
-	const digits = "0123456789"
-	rest = strings.TrimLeft(s, digits)
-	if rest != "" && (rest[0] == '.' || rest[0] == ',') {
-		rest = strings.TrimLeft(rest[1:], digits)
-	}
-	n, err := strconv.ParseFloat(strings.Replace(s[:len(s)-len(rest)], ",", ".", 1), 64)
-	return n, rest, err == nil
+	digits := decimal.FindString(s)
+	n, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
+	return n, s[len(digits):], err == nil
 }
 
 // unit reads the word after a number. Without a known one, it counts seconds.

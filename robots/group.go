@@ -81,7 +81,10 @@ func (f *File) merge(name string) (g group, found bool) {
 			}
 		case keyCrawlDelay, keyRequestRate:
 			runEnded = true
-			if d, ok := r.delay(); ok && inRun {
+			if !inRun {
+				break
+			}
+			if d, ok := r.delay(); ok {
 				g.delay, g.hasDelay = max(g.delay, d), true
 			}
 		case keyContentSignal, keyContentUsage:
@@ -112,39 +115,4 @@ func names(value, token string) bool {
 
 func inToken(c rune) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_' || c == '-'
-}
-
-// productToken finds a bot's name in a User-Agent header. Where the header
-// starts like a browser's, the name follows "compatible;", or else it is the
-// last product before the bot's address.
-func productToken(userAgent string) string {
-	const goDefault = "Go-http-client"
-	word := strings.TrimSpace(userAgent)
-	if hasPrefixFold(word, "Mozilla/") {
-		word = afterBrowser(word)
-	}
-	if i := strings.IndexAny(word, "/;,() \t"); i >= 0 {
-		word = word[:i]
-	}
-	if word == "" {
-		return goDefault
-	}
-	return word
-}
-
-func afterBrowser(userAgent string) string {
-	if _, rest, ok := strings.Cut(userAgent, "compatible;"); ok {
-		return strings.TrimSpace(rest)
-	}
-	words := strings.FieldsFunc(userAgent, func(c rune) bool { return strings.ContainsRune(" ();,", c) })
-	address := slices.IndexFunc(words, func(w string) bool { return strings.Contains(w, "://") || strings.Contains(w, "@") })
-	if address > 0 {
-		words = words[:address]
-	}
-	for _, word := range slices.Backward(words) {
-		if inToken(rune(word[0])) {
-			return word
-		}
-	}
-	return userAgent
 }

@@ -59,15 +59,13 @@ var spellings = []struct {
 // Parse reads a robots.txt. It never fails: a line that means nothing is
 // skipped, as is everything past [MaxSize]. The result does not refer to body.
 func Parse(body []byte) *File {
-	text := decode(body)
+	text := strings.ReplaceAll(strings.ReplaceAll(decode(body), "\r\n", "\n"), "\r", "\n")
 	f := &File{records: make([]record, 0, len(text)/24)}
 	line := uint32(0)
-	for lf := range strings.SplitSeq(text, "\n") {
-		for s := range strings.SplitSeq(strings.TrimSuffix(lf, "\r"), "\r") {
-			line++
-			if key, value := split(s); key != keyUnknown {
-				f.records = append(f.records, record{value, line, key})
-			}
+	for s := range strings.SplitSeq(text, "\n") {
+		line++
+		if key, value := split(s); key != keyUnknown {
+			f.records = append(f.records, record{value, line, key})
 		}
 	}
 	return f
@@ -108,7 +106,7 @@ func split(line string) (key, string) {
 		}
 	}
 	for _, s := range spellings {
-		if hasPrefixFold(line[:i], s.prefix) {
+		if line[0]|0x20 == s.prefix[0] && hasPrefixFold(line[:i], s.prefix) {
 			return s.key, trim(line[i+1:])
 		}
 	}

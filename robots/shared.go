@@ -13,11 +13,6 @@ const (
 	// whether someone has forgotten or replaced it.
 	recheckEvery = time.Second
 
-	// A lease is renewed several times within its life, so it ends early only
-	// if its holder has died.
-	leaseTime  = 30 * time.Second
-	renewEvery = leaseTime / 3
-
 	// Those who wait for another's fetch look for its record at gaps that
 	// double from the first to the last.
 	firstPoll = 25 * time.Millisecond
@@ -25,14 +20,7 @@ const (
 
 	// stateTimeout bounds one call to the State.
 	stateTimeout = 10 * time.Second
-
-	// keepRecords outlasts any copy, for its validators and its count of failures.
-	keepRecords = 2 * MaxRefresh
 )
-
-// errLeaseLost means that the host was forgotten during a fetch, or that the
-// fetch has passed to someone else.
-var errLeaseLost = errors.New("the lease was lost")
 
 // loadShared returns the State's entry. If that is due, it fetches a new one or
 // waits for whoever does.
@@ -44,17 +32,8 @@ func (t *Transport) loadShared(ctx context.Context, q query, cached *entry) (*en
 		}
 		cached = e
 
-		l := lease{t.State, q.Origin, rand.Text()}
-		granted, err := call(ctx, func(ctx context.Context) (bool, error) {
-			return t.State.LeaseRobots(ctx, l.origin, l.holder, leaseTime)
-		})
-		if err != nil {
-			return nil, err
-		}
-		if granted {
-			if e, err := t.fetchShared(ctx, q, l); !errors.Is(err, errLeaseLost) {
-				return e, err
-			}
+		if e, err := t.fetchShared(ctx, q); !errors.Is(err, errNoLease) {
+			return e, err
 		}
 		select {
 		case <-time.After(poll):
@@ -84,21 +63,29 @@ func (t *Transport) loadRecord(ctx context.Context, q query, cached *entry) (*en
 	if err != nil {
 		return nil, nil, &StateError{fmt.Errorf("the record of %s: %w", q.Origin, err)}
 	}
-	if e.Kind == kindFile {
+	switch e.Kind {
+	case kindFile:
 		t.read(e, body, q.cacheKey)
+	case kindMoved:
+		e.Failures = cached.failures() // a redirect that is held back fails in this process only
 	}
 	return e, body, nil
 }
 
-// fetchShared fetches and saves an entry under a lease, which it ends.
-func (t *Transport) fetchShared(ctx context.Context, q query, l lease) (*entry, error) {
-	saved := false
+// fetchShared fetches and saves an entry, if it can get and keep the lease.
+func (t *Transport) fetchShared(ctx context.Context, q query) (*entry, error) {
+	l := lease{t.State, q.Origin, rand.Text()}
+	release := true
 	defer func() {
-		if !saved {
-			// If this fails too, the lease runs out by itself.
+		if release {
+			// If this fails, the lease runs out by itself.
 			_ = l.renew(context.WithoutCancel(ctx), 0)
 		}
 	}()
+	if err := l.take(ctx); err != nil {
+		release = ctx.Err() != nil // it may have been granted all the same
+		return nil, err
+	}
 
 	// The last holder may have saved between the look at the record and the lease.
 	old, oldBody, err := t.loadRecord(ctx, q, nil)
@@ -112,69 +99,17 @@ func (t *Transport) fetchShared(ctx context.Context, q query, l lease) (*entry, 
 		err = context.Cause(held)
 	}
 	stop()
-	if err != nil {
-		return nil, err
-	}
-	if e.Kind == kindFile && body == nil {
-		body = oldBody
-	}
-
-	now := time.Now()
-	data, err := encodeRecord(e, body, now)
-	if err != nil {
-		return nil, &StateError{err}
-	}
-	saved, err = call(ctx, func(ctx context.Context) (bool, error) {
-		return t.State.SaveRobots(ctx, l.origin, l.holder, data, keepRecords)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if !saved {
-		return nil, errLeaseLost
-	}
-	e.stamp, e.recheck = l.holder, now.Add(recheckEvery)
-	return e, nil
-}
-
-// A lease is the right to fetch an origin's robots.txt for all who share a State.
-type lease struct {
-	state  State
-	origin Origin
-	holder string
-}
-
-func (l lease) renew(ctx context.Context, ttl time.Duration) error {
-	held, err := call(ctx, func(ctx context.Context) (bool, error) {
-		return l.state.RenewRobots(ctx, l.origin, l.holder, ttl)
-	})
-	if err == nil && !held {
-		return errLeaseLost
-	}
-	return err
-}
-
-// hold renews the lease until stop is called. The context ends, with the cause,
-// if it cannot.
-func (l lease) hold(ctx context.Context) (held context.Context, stop func()) {
-	held, cancel := context.WithCancelCause(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for held.Err() == nil {
-			select {
-			case <-time.After(renewEvery):
-				if err := l.renew(held, leaseTime); err != nil {
-					cancel(err)
-				}
-			case <-held.Done():
-			}
+	if err == nil {
+		if e.Kind == kindFile && body == nil {
+			body = oldBody
 		}
-	}()
-	return held, func() {
-		cancel(nil)
-		<-done
+		err = l.save(ctx, e, body)
 	}
+	// A State that cannot write is left with the lease, so that the site is not
+	// asked again for every caller.
+	_, stateDown := errors.AsType[*StateError](err)
+	release = err != nil && (!stateDown || ctx.Err() != nil)
+	return e, err
 }
 
 // call makes one call to the State, in bounded time.

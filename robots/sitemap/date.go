@@ -14,6 +14,14 @@ var layouts = []string{
 	"2006-1-2T15:04:05 UTC", "2006-1-2Z07:00", "2006-01", "2006", "20060102",
 }
 
+var inWords = []string{"2 January 2006", "2 Jan 2006", "2-Jan-2006", "January 2, 2006", "Jan 2, 2006"}
+
+// zones gives the names in RFC 822 their offsets, which Go would take to be zero.
+var zones = strings.NewReplacer(
+	" EST", " -0500", " EDT", " -0400", " CST", " -0600", " CDT", " -0500",
+	" MST", " -0700", " MDT", " -0600", " PST", " -0800", " PDT", " -0700",
+)
+
 // parseDate reads a sitemap's or a feed's date, or returns the zero time. It
 // does not guess whether 01/02/2026 is in January.
 func parseDate(s string) time.Time {
@@ -26,6 +34,11 @@ func parseDate(s string) time.Time {
 			return t
 		}
 	}
-	t, _ := mail.ParseDate(s) // RSS has the dates of e-mail
+	for _, layout := range inWords {
+		if t, err := time.Parse(layout, s); err == nil {
+			return t
+		}
+	}
+	t, _ := mail.ParseDate(zones.Replace(s)) // RSS has the dates of e-mail
 	return t
 }

@@ -1,0 +1,222 @@
+package robots_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/botiquette/botiquette/fetch/fetchtest"
+	"github.com/botiquette/botiquette/internal/layer"
+	"github.com/botiquette/botiquette/robots"
+)
+
+var shop = robots.Origin{Scheme: "https", Host: "shop.example"}
+
+// peer returns the Transport of another process with the same State.
+func (w world) peer() *robots.Transport {
+	return &robots.Transport{Base: w.Transport(), Fetcher: w.tr.Fetcher, Names: bot, State: w.tr.State}
+}
+
+func fleet(t *testing.T, robotsTxt http.Handler, test func(t *testing.T, w world)) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, robotsTxt)
+		w.tr.State = robots.NewMemoryState()
+		test(t, w)
+	})
+}
+
+func TestFleetMakesOneFetch(t *testing.T) {
+	fleet(t, noCart, func(t *testing.T, w world) {
+		w.tr.Fetcher = queued(time.Hour, w.Transport()) // far longer than a lease
+		var wg sync.WaitGroup
+		for range 5 {
+			wg.Go(func() {
+				p, err := w.peer().Check(t.Context(), parse(home))
+				assert.NoError(t, err)
+				assert.Equal(t, day, p.Expires.Sub(w.Log()[0].Start))
+			})
+		}
+		wg.Wait()
+		assert.Len(t, w.Log(), 1)
+	})
+}
+
+func TestBotsShareTheFileNotTheRules(t *testing.T) {
+	fleet(t, fetchtest.Text("User-agent: Other", "Disallow: /"), func(t *testing.T, w world) {
+		other := w.peer()
+		other.Names, other.Refresh = []string{"Other"}, time.Hour
+		permit(t, w.tr, home)
+		refusal(t, check(t, other, home), robots.ByRule)
+		assert.Len(t, w.Log(), 1)
+
+		synctest.Sleep(time.Hour)
+		refusal(t, check(t, other, home), robots.ByRule)
+		assert.Len(t, w.Log(), 2, "each goes by its own Refresh")
+	})
+}
+
+func TestFleetSharesFailures(t *testing.T) {
+	fleet(t, fetchtest.Dropped(), func(t *testing.T, w world) {
+		for _, pause := range []time.Duration{time.Minute, 2 * time.Minute, 4 * time.Minute} {
+			first := refusal(t, check(t, w.peer(), home), robots.Unreachable)
+			assert.Equal(t, pause, time.Until(first.RetryAt))
+			assert.EqualError(t, check(t, w.peer(), home), first.Error())
+			synctest.Sleep(pause)
+		}
+		assert.Len(t, w.Log(), 3)
+	})
+}
+
+func TestLeaseOfADeadProcessRunsOut(t *testing.T) {
+	fleet(t, noCart, func(t *testing.T, w world) {
+		granted, err := w.tr.State.LeaseRobots(t.Context(), shop, "dead", 30*time.Second)
+		require.NoError(t, err)
+		require.True(t, granted)
+		start := time.Now()
+		permit(t, w.tr, home)
+		assert.InDelta(t, 30.5, time.Since(start).Seconds(), 0.5)
+	})
+}
+
+func TestPeersForgetTakesEffect(t *testing.T) {
+	fleet(t, fetchtest.Sequence(noCart, nothing), func(t *testing.T, w world) {
+		permit(t, w.tr, home)
+		require.NoError(t, w.peer().Forget(t.Context(), "shop.example"))
+		synctest.Sleep(time.Second)
+		refusal(t, check(t, w.tr, home), robots.ByRule)
+	})
+	// The lost lease shows when the fetch is saved, or when it is renewed.
+	for _, d := range []time.Duration{5 * time.Second, 25 * time.Second} {
+		fleet(t, fetchtest.Sequence(fetchtest.SlowBody(d, noCart), nothing), func(t *testing.T, w world) {
+			time.AfterFunc(time.Second, func() { assert.NoError(t, w.peer().Forget(t.Context(), "shop.example")) })
+			refusal(t, check(t, w.tr, home), robots.ByRule)
+			assert.Len(t, w.Log(), 2)
+		})
+	}
+}
+
+var errDown = errors.New("the store is down")
+
+// faulty is a State with one method that can be made to fail.
+type faulty struct {
+	robots.MemoryState
+	broken atomic.Value
+}
+
+func failing[T any](s *faulty, method string, f func() (T, error)) (zero T, err error) {
+	if s.broken.Load() == method {
+		return zero, errDown
+	}
+	return f()
+}
+
+func (s *faulty) LoadRobots(ctx context.Context, o robots.Origin, known string) (robots.Record, error) {
+	r, err := failing(s, "load", func() (robots.Record, error) { return s.MemoryState.LoadRobots(ctx, o, known) })
+	if r.Stamp == known {
+		r.Data = nil // as a store across a network does
+	}
+	return r, err
+}
+
+func (s *faulty) LeaseRobots(ctx context.Context, o robots.Origin, holder string, ttl time.Duration) (bool, error) {
+	return failing(s, "lease", func() (bool, error) { return s.MemoryState.LeaseRobots(ctx, o, holder, ttl) })
+}
+
+func (s *faulty) RenewRobots(ctx context.Context, o robots.Origin, holder string, ttl time.Duration) (bool, error) {
+	return failing(s, "renew", func() (bool, error) { return s.MemoryState.RenewRobots(ctx, o, holder, ttl) })
+}
+
+func (s *faulty) SaveRobots(ctx context.Context, o robots.Origin, holder string, data []byte, keep time.Duration) (bool, error) {
+	return failing(s, "save", func() (bool, error) { return s.MemoryState.SaveRobots(ctx, o, holder, data, keep) })
+}
+
+func TestStateErrorFailsClosed(t *testing.T) {
+	for _, method := range []string{"load", "lease", "renew", "save"} {
+		fleet(t, fetchtest.Slow(15*time.Second, noCart), func(t *testing.T, w world) {
+			state := new(faulty)
+			w.tr.State = state
+			state.broken.Store(method)
+			for range 20 {
+				err := w.get(t, home, "")
+				require.ErrorIs(t, err, errDown, method)
+				assert.ErrorAs(t, err, new(*robots.StateError))
+				assert.True(t, layer.Refused(err))
+				synctest.Sleep(time.Second)
+			}
+			assert.Empty(t, w.Log().Path("/"))
+			for _, gap := range w.Log().Gaps() {
+				assert.GreaterOrEqual(t, gap, 30*time.Second, "a broken %s must not turn into a stream of fetches", method)
+			}
+
+			state.broken.Store("")
+			synctest.Sleep(time.Minute)
+			permit(t, w.tr, home)
+			synctest.Sleep(time.Second)
+			refusal(t, check(t, w.tr, cart), robots.ByRule)
+
+			state.broken.Store("load")
+			synctest.Sleep(time.Second)
+			assert.ErrorIs(t, check(t, w.tr, home), errDown, "a cached copy is no way round")
+			assert.ErrorIs(t, w.tr.Forget(t.Context(), "shop.example"), errDown)
+		})
+	}
+}
+
+func save(t *testing.T, s robots.State, o robots.Origin, data string) {
+	_, err := s.LeaseRobots(t.Context(), o, "test", time.Minute)
+	require.NoError(t, err)
+	saved, err := s.SaveRobots(t.Context(), o, "test", []byte(data), time.Hour)
+	require.NoError(t, err)
+	require.True(t, saved)
+}
+
+func TestStoredFormat(t *testing.T) {
+	for data, want := range map[string]string{
+		`{"version":1,"outcome":{"kind":"file"},"left":0,"fetched":0}` + "\n" + nothing.Body: "disallowed by line 2",
+		`{"version":2,"outcome":[]}`:                 "format 2",
+		`{"version":1,"outcome":{"kind":"moved"}}`:   "corrupt",
+		`{"version":1,"outcome":{"kind":"unknown"}}`: "corrupt",
+		"": "corrupt",
+	} {
+		fleet(t, noCart, func(t *testing.T, w world) {
+			save(t, w.tr.State, shop, data)
+			assert.ErrorContains(t, check(t, w.tr, home), want)
+			r, err := w.tr.State.LoadRobots(t.Context(), shop, "")
+			require.NoError(t, err)
+			assert.Equal(t, data, string(r.Data))
+
+			require.NoError(t, w.tr.Forget(t.Context(), "shop.example"))
+			permit(t, w.tr, home)
+		})
+	}
+}
+
+func TestMemoryStateIsBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &robots.MemoryState{MaxBytes: 100_000}
+		origin := func(i int) robots.Origin { return robots.Origin{Scheme: "https", Host: fmt.Sprint("h", i)} }
+		kept := func() (n int) {
+			for i := range 100 {
+				if r, _ := s.LoadRobots(t.Context(), origin(i), ""); r.Stamp != "" {
+					n++
+				}
+			}
+			return n
+		}
+		for i := range 100 {
+			save(t, s, origin(i), string(make([]byte, 10_000)))
+		}
+		assert.Equal(t, 9, kept())
+		synctest.Sleep(time.Hour)
+		assert.Zero(t, kept())
+	})
+}
