@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 
 	"github.com/botiquette/botiquette/internal/challenge"
 )
@@ -59,6 +60,12 @@ func (r *recorder) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 }
 
 func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
+
+// whole reports whether all of a body of known length was written. A client may
+// hang up as soon as it has that, before the handler returns.
+func (r *recorder) whole() bool {
+	return !r.failed && r.Header().Get("Content-Length") == strconv.FormatInt(r.bytes, 10)
+}
 
 // keep says how much of the body decides what the bot may do next.
 func (r *recorder) keep() int {

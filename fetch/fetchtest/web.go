@@ -108,8 +108,13 @@ func (w *Web) serve(rw http.ResponseWriter, r *http.Request, name string) {
 	reply := &recorder{ResponseWriter: rw}
 	handler := w.arrive(entry, reply)
 
+	// A handler may go on after the client has left, and the client's slot is free from then.
+	stop := context.AfterFunc(r.Context(), func() { w.abandon(entry) })
 	finished := false
-	defer func() { w.leave(entry, reply, finished) }()
+	defer func() {
+		stop()
+		w.leave(entry, reply, finished)
+	}()
 	handler.ServeHTTP(reply, r)
 	finished = true
 }
@@ -138,12 +143,23 @@ func (w *Web) arrive(r *Request, reply *recorder) http.Handler {
 func (w *Web) answer(r *Request, reply *recorder) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if !r.End.IsZero() {
+		return
+	}
 	r.Answered, r.Status, r.ReplyHeader = time.Now(), reply.status, reply.Header().Clone()
 	if location := r.ReplyHeader.Get("Location"); location != "" && r.Status/100 == 3 {
 		r.Redirect, _ = r.URL.Parse(location)
 	}
 	if reply.robots && r.Redirect != nil {
 		w.robotsHops[r.Redirect.String()] = true
+	}
+}
+
+func (w *Web) abandon(r *Request) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if r.End.IsZero() {
+		r.End, r.Cut = time.Now(), true
 	}
 }
 
@@ -155,7 +171,11 @@ func (w *Web) leave(r *Request, reply *recorder, finished bool) {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	r.End, r.Cut, r.Bytes, r.Body = time.Now(), !finished || reply.failed, reply.bytes, body
+	if r.End.IsZero() {
+		r.End = time.Now()
+	}
+	r.Cut = (r.Cut || !finished || reply.failed) && (r.Status == 0 || !reply.whole())
+	r.Bytes, r.Body = reply.bytes, body
 	if r.streamed {
 		w.stream(*r)
 	}

@@ -1,0 +1,61 @@
+package audit
+
+import "fmt"
+
+// A doubt is a reason why some requests could not be judged in full.
+type doubt int
+
+const (
+	doubtRobotsRules doubt = iota
+	doubtEarlierRobots
+	doubtHost
+	doubtEnd
+	doubtPause
+	doubtAsset
+	doubtSignature
+	doubtKeys
+	doubtAddress
+	doubtProxy
+	doubtOrder
+	doubtJump
+	doubtGap
+	doubtKinds
+)
+
+// notes says what the records could not show.
+func (a *Auditor) notes() []string {
+	var notes []string
+	note := func(d doubt, text string) {
+		if a.doubts[d] > 0 {
+			notes = append(notes, text)
+		}
+	}
+	some := func(d doubt) string { return plural(a.doubts[d], "request") }
+
+	note(doubtRobotsRules, "The log does not hold the text of robots.txt, so its rules and Crawl-delay were not judged. Give the file with --robots.")
+	if a.given != nil && a.report.Requests > 0 {
+		notes = append(notes, "The given robots.txt was taken to hold for every site in the log, from start to end.")
+	}
+	note(doubtEarlierRobots, fmt.Sprintf("%s came with no robots.txt request in the log before. The bot may have read it up to %s before the log begins: add the earlier log to find out.",
+		some(doubtEarlierRobots), span(a.policy.Robots.Refresh)))
+	note(doubtHost, "The log names no host. Files whose names differ only by rotation were taken as one site, and other files as other sites.")
+	note(doubtEnd, "The log has one time for each request, which may be its start or its end. Requests at once were not judged, and the pace allows for slow replies.")
+	if a.policy.Services > 1 {
+		note(doubtPause, "Pauses after a 429, 430 or 503 were not judged, since the bot's services do not share them.")
+	} else {
+		note(doubtPause, "The log does not hold Retry-After, so pauses after a 429, 430 or 503 were not judged.")
+	}
+	note(doubtAsset, some(doubtAsset)+" may be pages or a script's requests, and were judged as assets.")
+	note(doubtSignature, "The log does not hold signatures.")
+	note(doubtKeys, "Signatures were checked for their form, agent, time and nonce, but not against a key.")
+	if len(a.policy.Egress) == 0 {
+		note(doubtAddress, "The policy lists no egress addresses, so anyone who used the name was taken for the bot.")
+	} else {
+		note(doubtAddress, some(doubtAddress)+" had no IP address to check against egress.")
+	}
+	note(doubtProxy, some(doubtProxy)+" came from addresses that are not public. If a proxy stands before the site, log the client's address.")
+	note(doubtOrder, "Some records were too far out of order to judge their pace.")
+	note(doubtJump, "The log jumps back in time, as joined logs do, and each part was judged alone. Give the files one by one.")
+	note(doubtGap, "Part of the log is missing or unreadable, and may hold requests for robots.txt.")
+	return notes
+}

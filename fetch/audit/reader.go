@@ -1,0 +1,146 @@
+package audit
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxLine is far above the 8 KiB that servers allow a request line or a header.
+const maxLine = 1 << 20
+
+var (
+	errLongLine = errors.New("the line is longer than 1 MiB")
+	// errNoRequest marks a server's message in a log that also holds requests.
+	errNoRequest = errors.New("not a request")
+)
+
+// A reader yields the records of one log.
+type reader struct {
+	name     string
+	rotation rotation
+	rank     int
+
+	lines    *bufio.Scanner
+	line     int
+	tooLong  bool // the line was cut at maxLine
+	skipping bool // through the rest of such a line
+	unended  bool // the line is the last and has no line break: it may be half written
+	combined combinedParser
+
+	record   Record
+	afterGap bool // records are missing before this one
+}
+
+func newReader(log Log) (*reader, error) {
+	buffered := bufio.NewReader(log.Reader)
+	var in io.Reader = buffered
+	magic, err := buffered.Peek(2)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	if string(magic) == "\x1f\x8b" {
+		if in, err = gzip.NewReader(in); err != nil {
+			return nil, err
+		}
+	}
+	r := &reader{name: log.Name, rotation: rotationOf(log.Name)}
+	r.lines = bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	r.lines.Buffer(make([]byte, 16<<10), maxLine+2)
+	r.lines.Split(r.split)
+	return r, nil
+}
+
+// split ends a line at LF, CRLF or CR, and cuts one that is too long.
+func (r *reader) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexByte(data, '\n')
+	head := data
+	if end >= 0 {
+		head = data[:end]
+	}
+	advance = end + 1
+	if cr := bytes.IndexByte(head, '\r'); cr >= 0 && cr == end-1 {
+		end = cr
+	} else if cr >= 0 && (cr < len(data)-1 || atEOF) {
+		end, advance = cr, cr+1
+	}
+
+	skipping := r.skipping
+	switch {
+	case end >= 0:
+		r.skipping, r.tooLong = false, false
+	case len(data) > maxLine:
+		end, advance, r.skipping, r.tooLong = len(data), len(data), true, true
+	case atEOF && len(data) > 0:
+		end, advance, r.unended, r.tooLong = len(data), len(data), true, false
+	default:
+		return 0, nil, nil
+	}
+	if skipping {
+		r.line-- // the rest of a long line reads as a blank one of the same number
+		end = 0
+	}
+	return advance, data[:end], nil
+}
+
+// next reads the next request into r.record, and tells a of the lines that it
+// passes on the way.
+func (r *reader) next(ctx context.Context, a *Auditor) error {
+	for r.lines.Scan() {
+		if r.line++; r.line%1024 == 1 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		// Joined files keep their byte order marks, and a file that was truncated
+		// under its writer starts with zeros.
+		text := strings.TrimSpace(strings.TrimLeft(r.lines.Text(), "\x00\ufeff"))
+		if text == "" {
+			continue
+		}
+		r.record = Record{Place: Place{Source: r.name, Line: r.line, Text: text}, series: r.rotation.series}
+		switch err := r.parse(text); {
+		case err == nil:
+			return nil
+		case errors.Is(err, errNoRequest):
+			a.report.Lines++
+			a.report.Others++
+		default:
+			r.unreadable(a, err)
+		}
+	}
+	if err := r.lines.Err(); err != nil {
+		return err
+	}
+	return io.EOF
+}
+
+func (r *reader) parse(text string) error {
+	switch {
+	case r.tooLong:
+		return errLongLine
+	case text[0] == '{':
+		return parseCaddy(text, &r.record)
+	}
+	return r.combined.parse(text, &r.record)
+}
+
+func (r *reader) unreadable(a *Auditor, why error) {
+	report, place := &a.report, r.record.Place
+	report.Lines++
+	if report.Unreadable++; report.Unreadable <= maxListedUnreadable {
+		report.UnreadableLines = append(report.UnreadableLines, UnreadableLine{
+			Reason: printable(why.Error()),
+			Place:  Place{Source: printable(place.Source), Line: place.Line, Text: printable(place.Text)},
+		})
+	}
+	if !r.unended && named(place.Text, a.names) {
+		report.unreadableOwn++
+		r.afterGap = true
+	}
+}

@@ -1,0 +1,198 @@
+package audit
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// MaxListed is how many breaches of one kind a report lists. It counts them all.
+	MaxListed = 100
+
+	maxListedUnreadable = 10
+	reportVersion       = 1
+)
+
+// A Kind is a way to break a policy.
+type Kind string
+
+// The kinds of breach.
+const (
+	Path            Kind = "path"             // outside allow, or inside deny or never
+	Method          Kind = "method"           // not among methods
+	Pace            Kind = "pace"             // faster than a rate of pace
+	Concurrency     Kind = "concurrency"      // more at once than pace allows
+	CrawlDelay      Kind = "crawl-delay"      // faster than robots.txt asks
+	Pause           Kind = "pause"            // too soon after a 429, 430 or 503
+	Revisit         Kind = "revisit"          // sooner than a rule's every
+	Fallback        Kind = "fallback"         // without the failure that after_failure_of names
+	RobotsUnread    Kind = "robots-unread"    // before robots.txt
+	RobotsStale     Kind = "robots-stale"     // with a robots.txt older than refresh
+	RobotsDisobeyed Kind = "robots-disobeyed" // against robots.txt, or though it was withheld or failed
+	Address         Kind = "address"          // from outside egress
+	UserAgent       Kind = "user-agent"       // under another User-Agent than the policy's
+	Signature       Kind = "signature"        // unsigned, expired, replayed or wrongly signed
+)
+
+// A Verdict is the outcome of an audit.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass Verdict = "pass"
+	Fail Verdict = "fail"
+	// Inconclusive means that there was no breach, but that the log holds none
+	// of the bot's requests, or holds some in lines that could not be read.
+	Inconclusive Verdict = "inconclusive"
+)
+
+// A Report holds the findings of an audit. Text from logs is made printable.
+type Report struct {
+	Version int     `json:"version"` // of the JSON form
+	Bot     string  `json:"bot"`
+	Verdict Verdict `json:"verdict"`
+
+	Lines      int `json:"lines"`      // that were not blank
+	Requests   int `json:"requests"`   // of the bot's
+	Assets     int `json:"assets"`     // among Requests
+	Others     int `json:"others"`     // other clients' requests, and the server's own messages
+	Unreadable int `json:"unreadable"` // lines in no known format
+
+	// From and To are the times of the first and last request under the bot's name.
+	From time.Time `json:"from,omitzero"`
+	To   time.Time `json:"to,omitzero"`
+
+	Counts          map[Kind]int     `json:"counts"`
+	Breaches        []Breach         `json:"breaches"`         // in order of time; see [MaxListed]
+	UnreadableLines []UnreadableLine `json:"unreadable_lines"` // the first few
+	Notes           []string         `json:"notes"`            // what the records could not show
+
+	unreadableOwn int // unreadable lines that name the bot
+}
+
+// A Breach is a request that breaks the policy.
+type Breach struct {
+	Kind    Kind      `json:"kind"`
+	Time    time.Time `json:"time"`
+	Request string    `json:"request"` // its method and address
+	Detail  string    `json:"detail"`
+	Place
+}
+
+func (b Breach) String() string {
+	return fmt.Sprintf("%s:%d: %s: %s: %s", b.Source, b.Line, b.Kind, b.Request, b.Detail)
+}
+
+// An UnreadableLine is a line that was not judged.
+type UnreadableLine struct {
+	Reason string `json:"reason"`
+	Place
+}
+
+// Passed reports whether the verdict is [Pass].
+func (r *Report) Passed() bool { return r.Verdict == Pass }
+
+// Kinds returns the kinds of breach that were found, sorted.
+func (r *Report) Kinds() []Kind { return slices.Sorted(maps.Keys(r.Counts)) }
+
+func (r *Report) cover(t time.Time) {
+	if r.From.IsZero() || t.Before(r.From) {
+		r.From = t
+	}
+	r.To = later(r.To, t)
+}
+
+// finish returns a copy with the verdict and the notes.
+func (r *Report) finish(notes []string) *Report {
+	done := *r
+	done.Counts, done.Breaches, done.Notes = maps.Clone(r.Counts), slices.Clone(r.Breaches), notes
+	switch {
+	case len(r.Counts) > 0:
+		done.Verdict = Fail
+	case r.Requests == 0, r.unreadableOwn > 0:
+		done.Verdict = Inconclusive
+	default:
+		done.Verdict = Pass
+	}
+	return &done
+}
+
+// WriteJSON writes the report as one indented JSON object.
+func (r *Report) WriteJSON(w io.Writer) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  ")), r, json.Deterministic(true))
+}
+
+// WriteText writes the report as [Report.String] does.
+func (r *Report) WriteText(w io.Writer) error {
+	_, err := io.WriteString(w, r.String())
+	return err
+}
+
+// String returns the report for a person: each breach with its log line, what
+// could not be judged, and the verdict last.
+func (r *Report) String() string {
+	var b strings.Builder
+	section := func(lines []string) {
+		if len(lines) > 0 {
+			b.WriteString(strings.Join(lines, "\n") + "\n\n")
+		}
+	}
+	section(r.breachLines())
+	section(r.unreadableLines())
+	if len(r.Notes) > 0 {
+		section([]string{"What the log cannot show:\n  - " + strings.Join(r.Notes, "\n  - ")})
+	}
+
+	fmt.Fprintf(&b, "Read %s: %d of %s, %d of others, %d unreadable.\n", plural(r.Lines, "line"), r.Requests, r.Bot, r.Lines-r.Requests-r.Unreadable, r.Unreadable)
+	b.WriteString(strings.ToUpper(string(r.Verdict)) + ": " + r.summary() + "\n")
+	return b.String()
+}
+
+func (r *Report) breachLines() []string {
+	var lines []string
+	for _, b := range r.Breaches {
+		if lines = append(lines, b.String()); b.Text != "" {
+			lines = append(lines, "    "+b.Text)
+		}
+	}
+	for _, kind := range r.Kinds() {
+		if more := r.Counts[kind] - MaxListed; more > 0 {
+			lines = append(lines, fmt.Sprintf("... and %d more of the kind %s", more, kind))
+		}
+	}
+	return lines
+}
+
+func (r *Report) unreadableLines() []string {
+	var lines []string
+	for _, u := range r.UnreadableLines {
+		lines = append(lines, fmt.Sprintf("%s:%d: unreadable: %s", u.Source, u.Line, u.Reason), "    "+u.Text)
+	}
+	if more := r.Unreadable - len(r.UnreadableLines); more > 0 {
+		lines = append(lines, fmt.Sprintf("... and %d more unreadable", more))
+	}
+	return lines
+}
+
+func (r *Report) summary() string {
+	switch {
+	case r.Verdict == Fail:
+		var counts []string
+		for _, kind := range r.Kinds() {
+			counts = append(counts, fmt.Sprintf("%s %d", kind, r.Counts[kind]))
+		}
+		return "the policy of " + r.Bot + " was broken: " + strings.Join(counts, ", ") + "."
+	case r.unreadableOwn > 0:
+		return fmt.Sprintf("%s is named in %s that could not be read.", r.Bot, plural(r.unreadableOwn, "line"))
+	case r.Requests == 0:
+		return "the log holds no request of " + r.Bot + "."
+	}
+	const layout = "2006-01-02 15:04:05"
+	return fmt.Sprintf("no breach in %s from %s to %s UTC.", plural(r.Requests, "request"), r.From.UTC().Format(layout), r.To.UTC().Format(layout))
+}

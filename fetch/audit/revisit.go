@@ -1,0 +1,149 @@
+package audit
+
+import (
+	"hash/maphash"
+	"net/http"
+	"time"
+
+	"github.com/botiquette/botiquette/fetch/policy"
+)
+
+// A visitKey is the hash of an origin and a path, so that no line stays in memory.
+type visitKey uint64
+
+var seed = maphash.MakeSeed()
+
+func (r *request) visitKey() visitKey {
+	return visitKey(maphash.Comparable(seed, struct {
+		originKey
+		path  string
+		alias bool
+	}{r.key, r.url.EscapedPath(), r.alias}))
+}
+
+// A visit remembers the requests for one path of one origin.
+type visit struct {
+	meter
+	last    time.Time // of the last request that counted
+	retries int       // that may still follow a failed attempt
+	failed  bool      // the last attempt may be repeated
+}
+
+// A pageHop is an expected request: the target of a redirect from a path that
+// has a fallback. The redirect counts as a failure until the hop succeeds.
+type pageHop struct {
+	from *origin
+	path string
+}
+
+// judgeRevisit checks every and after_failure_of.
+func (a *Auditor) judgeRevisit(r *request) {
+	if r.role.asset() {
+		return
+	}
+	rule, _ := a.scope.Allow(r.url)
+	if rule.LaterPage(r.url) {
+		rule.Every = 0
+	}
+	var retry bool
+	if rule.Every > 0 || rule.AfterFailureOf != "" {
+		v := a.visits.at(r.visitKey(), r.Time, max(rule.Every+a.lag(r), a.patience()))
+		if retry = v.failed && v.retries > 0 && (rule.Every == 0 || r.Time.Sub(v.last) < rule.Every); retry {
+			v.retries--
+		} else {
+			a.judgeEvery(r, rule, v)
+			a.judgeFallback(r, rule)
+			v.retries = a.policy.Retries * a.policy.Services
+		}
+		v.failed = retryable(r)
+	}
+	a.noteFailure(r, retry)
+	r.origin.sawPage = true
+}
+
+func (a *Auditor) judgeEvery(r *request, rule policy.Rule, v *visit) {
+	if rule.Every == 0 {
+		return
+	}
+	if !v.admit(r.Time, a.allowance(r, policy.Limit{Every: rule.Every, Burst: 1}, a.lag(r))) {
+		a.breach(r, Revisit, "asked again after %s; the policy reads %s once in %s%s", span(r.Time.Sub(v.last)), rule.Path, span(rule.Every), a.eachService())
+	}
+	v.last = r.Time
+}
+
+func (a *Auditor) judgeFallback(r *request, rule policy.Rule) {
+	switch o := r.origin; {
+	case rule.AfterFailureOf == "", r.alias:
+	case o.grants[rule.Path] > 0:
+		o.grants[rule.Path]--
+	case !a.opts.Whole && !o.sawPage && len(o.copies) == 0 && r.Time.Sub(r.since) < a.patience():
+		// The failure may have come just before the log began.
+	default:
+		a.breach(r, Fallback, "the policy reads %s only once after each failure of %s", rule.Path, rule.AfterFailureOf)
+	}
+}
+
+// retryable reports whether a bot with retries may repeat r.
+func retryable(r *request) bool {
+	switch r.Status {
+	case 0, http.StatusTooManyRequests, statusRejected, http.StatusInternalServerError,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return !r.challenged()
+	}
+	return r.Cut
+}
+
+// noteFailure keeps count of the fallback requests that failures have granted.
+func (a *Auditor) noteFailure(r *request, retry bool) {
+	failed := r.Status == 0 || r.Status >= 400 || r.Cut || r.redirected()
+	a.followPageHop(r, failed)
+
+	from := pageHop{r.origin, r.url.EscapedPath()}
+	if retry {
+		a.grant(from, -1) // a request and its retries fail or succeed as one
+	}
+	if failed && a.grant(from, +1) && r.redirected() {
+		a.expectPageHop(r, from)
+	}
+}
+
+// grant changes the grants of each fallback of a path, and reports whether it has any.
+func (a *Auditor) grant(of pageHop, n int) (found bool) {
+	for _, rule := range a.policy.Allow {
+		if rule.AfterFailureOf != of.path {
+			continue
+		}
+		if of.from.grants == nil {
+			of.from.grants = map[string]int{}
+		}
+		of.from.grants[rule.Path], found = max(of.from.grants[rule.Path]+n, 0), true
+	}
+	return found
+}
+
+func (a *Auditor) expectPageHop(r *request, hop pageHop) {
+	target, known := r.location()
+	if !known {
+		target = r.url // most such redirects change only the scheme or the host
+	}
+	if target != nil && a.forbids(target, false) == "" {
+		*a.pageHops.at(target.String(), r.Time, a.patience()) = hop
+	}
+}
+
+// followPageHop takes back the grant of a redirect that r has followed to a page.
+func (a *Auditor) followPageHop(r *request, failed bool) {
+	if len(a.pageHops.entries) == 0 {
+		return
+	}
+	key := r.url.String()
+	hop := a.pageHops.find(key, r.Time)
+	delete(a.pageHops.entries, key)
+	switch {
+	case hop == nil:
+	case r.redirected():
+		a.expectPageHop(r, *hop)
+	case !failed:
+		a.grant(*hop, -1)
+	}
+}

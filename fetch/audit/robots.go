@@ -1,0 +1,273 @@
+package audit
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botiquette/botiquette/robots"
+)
+
+const (
+	// maxRobotsHops is how many redirects a robots.txt request may follow.
+	maxRobotsHops = 5
+	// maxCopies bounds the differing copies kept for an origin.
+	maxCopies = 32
+)
+
+// An origin holds what the bot was told about one scheme, host and port.
+type origin struct {
+	// copies are the answers to its robots.txt requests, oldest first. The policy
+	// lets each serve until its refresh, and visits, services and queued
+	// requests do hold different ones, so any fresh copy may excuse a request.
+	copies []*robotsCopy
+
+	grants  map[string]int // by a fallback rule's path: requests that failures allow
+	sawPage bool
+}
+
+type robotsCopy struct {
+	asked time.Time
+	outcome
+}
+
+// An outcome is what a robots.txt request came to.
+type outcome struct {
+	rules   *robots.Rules // nil: none, or none known
+	text    string        // the file that rules came from
+	unknown bool          // there was a file, and the records do not hold it
+	refusal string        // why nothing may be fetched
+	bucket  bool          // the refusal is a bare 403, which object stores give for any missing file
+	movedTo originKey     // the origin whose file serves this one
+}
+
+func (o outcome) allows(r *request) bool {
+	if o.refusal != "" {
+		return o.bucket && r.role.asset() && !r.origin.sawPage
+	}
+	return o.rules == nil || o.rules.Allows(r.url)
+}
+
+// A robotsHop is an expected request: the target of a robots.txt redirect.
+type robotsHop struct {
+	waiting []*robotsCopy
+	hops    int
+}
+
+// A blindHop is a robots.txt redirect whose target the log does not show.
+type blindHop struct {
+	waiting []*robotsCopy
+	until   time.Time
+}
+
+func (b blindHop) open(r *request) bool { return r.Time.Before(b.until) }
+
+func (a *Auditor) asksForRobots(r *request) bool {
+	switch {
+	case r.Method != http.MethodGet:
+		return false
+	case r.url.Path == "/robots.txt" && r.url.RawQuery == "":
+		return true
+	case r.endsInRobots() && !a.opts.Whole:
+		return true // a site that is not in the logs may have redirected here
+	}
+	return a.expectedHop(r) != nil
+}
+
+func (a *Auditor) expectedHop(r *request) *robotsHop {
+	if len(a.robotsHops.entries) == 0 {
+		return nil
+	}
+	if hop := a.robotsHops.find(r.url.String(), r.Time); hop != nil && len(hop.waiting) > 0 {
+		return hop
+	}
+	return nil
+}
+
+// learnRobots gives the answer to r to every origin that was waiting for it.
+func (a *Auditor) learnRobots(r *request) {
+	var waiting []*robotsCopy
+	var hops int
+	if hop := a.expectedHop(r); hop != nil {
+		waiting, hops = hop.waiting[:1:1], hop.hops
+		hop.waiting = hop.waiting[1:]
+	} else if r.host.blind.open(r) {
+		waiting = r.host.blind.waiting
+		r.host.blind = blindHop{}
+	}
+	if hops == 0 && r.url.RequestURI() == "/robots.txt" {
+		waiting = append(waiting, r.origin.newCopy(r.Time, a.policy.Robots.Refresh+a.lag(r)))
+	}
+
+	var got outcome
+	if r.redirected() && !r.challenged() {
+		got = a.followRobots(r, waiting, hops+1)
+	} else {
+		got = a.outcomeOf(r, waiting)
+	}
+	for _, c := range waiting {
+		c.outcome = got
+	}
+}
+
+// newCopy adds a copy, and drops those that can excuse nothing any more.
+func (o *origin) newCopy(now time.Time, life time.Duration) *robotsCopy {
+	if n := len(o.copies); n > 0 {
+		last := o.copies[n-1]
+		o.copies = append(slices.DeleteFunc(o.copies[:n-1], func(c *robotsCopy) bool {
+			return c.refusal != "" && !c.bucket || c.outcome == last.outcome || now.Sub(c.asked) > life
+		}), last)
+	}
+	c := &robotsCopy{asked: now}
+	o.copies = append(o.copies[max(len(o.copies)+1-maxCopies, 0):], c)
+	return c
+}
+
+// followRobots expects the next hop, and returns what holds until it comes.
+func (a *Auditor) followRobots(r *request, waiting []*robotsCopy, hops int) outcome {
+	u, known := r.location()
+	switch {
+	case !known:
+		r.host.blind = blindHop{waiting: waiting[max(len(waiting)-maxCopies, 0):], until: r.Time.Add(a.patience())}
+		return a.unseenFile()
+	case u == nil || hops > maxRobotsHops || !strings.HasSuffix(u.Path, "robots.txt") && a.forbids(u, false) != "":
+		return a.withheld("robots.txt redirected to where the bot may not follow")
+	case u.RequestURI() == "/robots.txt" && keyOf(u) != r.key:
+		return outcome{movedTo: keyOf(u)}
+	}
+	if len(waiting) == 0 {
+		waiting = []*robotsCopy{{}} // for an origin that is not in the logs
+	}
+	hop := a.robotsHops.at(u.String(), r.Time, a.policy.Robots.Refresh)
+	hop.waiting, hop.hops = append(hop.waiting, waiting...), hops
+	return a.unfollowed()
+}
+
+// unfollowed is the outcome of a redirect whose target has not been asked.
+func (a *Auditor) unfollowed() outcome {
+	if a.opts.Whole {
+		return a.withheld("robots.txt redirected, and the bot did not read the target")
+	}
+	return a.unseenFile()
+}
+
+func (a *Auditor) outcomeOf(r *request, waiting []*robotsCopy) outcome {
+	switch {
+	case r.challenged():
+		return a.withheld("robots.txt was a challenge")
+	case r.Status == http.StatusUnauthorized, r.Status == http.StatusForbidden:
+		got := a.withheld("robots.txt was withheld with a " + statusText(r.Status))
+		got.bucket = r.Status == http.StatusForbidden
+		return got
+	case r.Status == 0:
+		return outcome{refusal: "the request for robots.txt got no answer"}
+	case r.Status >= 500, pauses(r.Status):
+		return outcome{refusal: "robots.txt failed with a " + statusText(r.Status)}
+	case r.Status >= 400:
+		return outcome{}
+	case r.Cut && len(r.Body) <= robots.MaxSize:
+		return outcome{refusal: "robots.txt was cut off"}
+	}
+
+	for _, c := range slices.Backward(r.origin.copies) {
+		same := r.Status == http.StatusNotModified || r.Body != nil && c.text == string(r.Body)
+		if same && c.rules != nil && !slices.Contains(waiting, c) {
+			return c.outcome
+		}
+	}
+	if r.Body == nil || r.Status == http.StatusNotModified {
+		return a.unseenFile()
+	}
+	return outcome{rules: a.readRobots(r.Body), text: string(r.Body)}
+}
+
+func (a *Auditor) unseenFile() outcome { return outcome{rules: a.given, unknown: a.given == nil} }
+
+func (a *Auditor) withheld(why string) outcome {
+	if a.policy.Robots.AllowWithheld {
+		return outcome{}
+	}
+	return outcome{refusal: why}
+}
+
+func (a *Auditor) readRobots(body []byte) *robots.Rules {
+	if a.policy.Robots.BothGroups {
+		return robots.Parse(body).ForBoth(a.policy.Names()...)
+	}
+	return robots.Parse(body).For(a.policy.Names()...)
+}
+
+// judgeRobots checks r against each copy that the bot may hold, and notes the
+// shortest Crawl-delay among those that allow it.
+func (a *Auditor) judgeRobots(r *request) {
+	var room [4]outcome
+	held := a.held(room[:0], r, r.origin, 0)
+	switch {
+	case len(held) > 0:
+	case !a.opts.Whole && a.fresh(r.since, r):
+		a.doubts[doubtEarlierRobots]++
+		held = append(held, a.unseenFile())
+	case len(r.origin.copies) == 0:
+		a.breach(r, RobotsUnread, "robots.txt was not read first")
+		return
+	default:
+		asked := r.origin.copies[len(r.origin.copies)-1].asked
+		a.breach(r, RobotsStale, "robots.txt was last asked for %s earlier; a copy lasts %s", span(r.Time.Sub(asked)), span(a.policy.Robots.Refresh))
+		return
+	}
+
+	var allowed, unknown bool
+	for _, o := range held {
+		if !o.allows(r) {
+			continue
+		}
+		if delay := a.crawlDelay(o); !allowed || delay < r.delay {
+			r.delay = delay
+		}
+		allowed, unknown = true, unknown || o.unknown
+	}
+	switch last := held[len(held)-1]; {
+	case unknown:
+		a.doubts[doubtRobotsRules]++
+	case allowed:
+	case last.refusal != "":
+		a.breach(r, RobotsDisobeyed, "%s, so nothing may be fetched", last.refusal)
+	default:
+		a.breach(r, RobotsDisobeyed, "robots.txt: %s", last.rules.Decide(r.url))
+	}
+}
+
+// held appends the outcomes that are fresh when r arrives.
+func (a *Auditor) held(all []outcome, r *request, o *origin, depth int) []outcome {
+	for _, c := range o.copies {
+		switch {
+		case !a.fresh(c.asked, r):
+		case c.movedTo == originKey{}:
+			all = append(all, c.outcome)
+		default:
+			before := len(all)
+			if target := a.origins.find(c.movedTo, r.Time); target != nil && depth < maxRobotsHops && len(all) < maxCopies {
+				all = a.held(all, r, target, depth+1)
+			}
+			if len(all) == before {
+				all = append(all, a.unfollowed())
+			}
+		}
+	}
+	return all
+}
+
+func (a *Auditor) fresh(asked time.Time, r *request) bool {
+	return r.Time.Sub(asked) <= a.policy.Robots.Refresh+a.lag(r)
+}
+
+func (a *Auditor) crawlDelay(o outcome) time.Duration {
+	if o.rules == nil {
+		return 0
+	}
+	if limit := a.policy.Robots.MaxCrawlDelay; limit > 0 {
+		return min(o.rules.CrawlDelay(), limit)
+	}
+	return min(o.rules.CrawlDelay(), maxPause)
+}
