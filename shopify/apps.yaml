@@ -1,10 +1,23 @@
 # The apps that package shopify knows by name. docs/apps.md describes the format.
 #
 # Names and categories are model-labelled. "seen" says where the traces were
-# seen: a file in a public repository, a public web page, or a public copy of a
-# store's page. Add no trace that you have not seen.
+# seen: a file in a public repository, a public copy of a store's page or
+# scripts, or else the string that finds them in public code. Add no trace that
+# you have not seen.
 version: 1
 apps:
+
+  # accessibility
+  - id: accessibe
+    name: accessiBe
+    category: accessibility
+    scripts: [acsbapp.com]
+    seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+  - id: equalweb
+    name: EqualWeb
+    category: accessibility
+    scripts: [equalweb.com]
+    seen: ["github.com/AlexUgodnikov/inkkas: layout/theme.liquid"]
 
   # accounts
   - id: lantern
@@ -12,6 +25,21 @@ apps:
     category: accounts
     handles: [lantern]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+  - id: open-signin
+    name: Open SignIn by Okas Concepts
+    category: accounts
+    scripts: [open-signin.okasconcepts.com]
+    seen: [copy from aswins-sweets.myshopify.com]
+  - id: oxi-social-login
+    name: Oxi Social Login
+    category: accounts
+    scripts: [social-login.oxiapps.com]
+    seen: [copy from bouquetbar.myshopify.com]
+  - id: simply-otp-login
+    name: Simply OTP Login
+    category: accounts
+    handles: [simply-otp-login]
+    seen: ["github.com/dev-eshopgenius/kaya-science-new: config/settings_data.json"]
 
   # advertising
   - id: adroll
@@ -19,6 +47,23 @@ apps:
     category: advertising
     scripts: [adroll.com/shopify/]
     seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+  - id: ako
+    name: Ako Commerce (Akohub)
+    category: advertising
+    scripts: [akohub.com, akocommerce.com]
+    seen: [copy from dedcb6.myshopify.com]
+  - id: axon
+    name: Axon by AppLovin
+    category: advertising
+    handles: [axon, applovin]
+    seen:
+      - "github.com/jaredricardo/hammitt: config/settings_data.json"
+      - "github.com/Rejuvia-Co/rejuvia: config/settings_data.json"
+  - id: checkmate
+    name: Checkmate
+    category: advertising
+    handles: [checkmate]
+    seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
   - id: criteo
     name: Criteo
     category: advertising
@@ -50,16 +95,50 @@ apps:
     handles: [mntn*]
     pixels: [27490025473]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+  - id: nabu-facebook-pixel
+    name: Nabu for Facebook Pixel
+    category: advertising
+    handles: [nabu-for-fb-pixel]
+    seen: ["github.com/elkocho1/balkonstrom: config/settings_data.json"]
+  - id: nitro-commerce
+    name: Nitro Commerce
+    category: advertising
+    scripts: [nitrocommerce.ai]
+    seen: [copy from 867a08-5f.myshopify.com]
+  - id: omega-facebook-pixel
+    name: Omega Facebook Pixel
+    category: advertising
+    handles: [omega-facebook-pixel]
+    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
   - id: pinterest
     name: Pinterest
     category: advertising
     pixels: [3009811]
     seen: ["github.com/MKTECHNOTRONS/posterchildprints.com: index.html"]
+  - id: postpilot
+    name: PostPilot
+    category: advertising
+    scripts: [xp2023-pix.s3.amazonaws.com]
+    seen: ["github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"]
+  - id: simprosys
+    name: Simprosys Google Shopping Feed
+    category: advertising
+    handles: [simprosys-google-shopping-feed]
+    scripts: [storage.googleapis.com/gsf-scripts/]
+    seen:
+      - copy from titan-power-plus.myshopify.com
+      - "github.com/Asadrayat/Zero-Restrictions: config/settings_data.json"
+  - id: sixads
+    name: sixads
+    category: advertising
+    scripts: [sixads.net]
+    seen: [copy from rystyle.myshopify.com]
   - id: snapchat
     name: Snapchat Ads
     category: advertising
+    scripts: [intg.snapchat.com]
     pixels: [2556259]
-    seen: ["github.com/MKTECHNOTRONS/arabianpetals.com: index.html"]
+    seen: ["github.com/MKTECHNOTRONS/arabianpetals.com: index.html", copy from titan-power-plus.myshopify.com]
   - id: tiktok
     name: TikTok
     category: advertising
@@ -67,62 +146,265 @@ apps:
     seen: ["github.com/MKTECHNOTRONS/saltyscales.com: index.html"]
 
   # affiliates
+  - id: affiliatly
+    name: Affiliatly
+    category: affiliates
+    scripts: [affiliatly.com]
+    seen: [copy from moe-money-shop.myshopify.com]
+  - id: avantlink
+    name: AvantLink
+    category: affiliates
+    scripts: [avmws.com]
+    seen: [copy from emma-sleep-ca.myshopify.com]
+  - id: awin
+    name: Awin (ShareASale)
+    category: affiliates
+    scripts: [dwin1.com]
+    seen: [copy from emma-sleep-ca.myshopify.com]
   - id: goaffpro
     name: GoAffPro
     category: affiliates
     scripts: [goaffpro.com]
-    seen: ["github.com/MKTECHNOTRONS/solvasabeauty.com: index.html"]
+    pixels: [2744533]
+    seen: ["github.com/MKTECHNOTRONS/solvasabeauty.com: index.html", copy from 867a08-5f.myshopify.com]
+  - id: grin
+    name: GRIN
+    category: affiliates
+    scripts: [d38xvr37kwwhcm.cloudfront.net]
+    seen: ["github.com/e-nitram/nomadinternet: layout/theme.liquid"]
   - id: impact-com
     name: impact.com
     category: affiliates
     handles: [impact-com]
     pixels: [3546795]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
+  - id: rakuten-advertising
+    name: Rakuten Advertising
+    category: affiliates
+    scripts: [rakutenadvertising.io, tag.rmp.rakuten.com]
+    seen: [copy from boxfox.myshopify.com]
+  - id: refersion
+    name: Refersion
+    category: affiliates
+    scripts: [refersion.com]
+    seen: [copy from blenderseyewear-com.myshopify.com]
   - id: shareasale
     name: ShareASale
     category: affiliates
-    scripts: [shareasale.com]
+    scripts: [shareasale.com, dwin1.com/19038.js]
     pixels: [4929191]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"
+      - copy from titan-power-plus.myshopify.com
+  - id: shopmy
+    name: ShopMy
+    category: affiliates
+    scripts: [myshlf.us]
+    seen: ["github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"]
   - id: shoutout
     name: ShoutOut
     category: affiliates
     scripts: [shoutout.global]
     seen: ["github.com/MKTECHNOTRONS/solvasabeauty.com: index.html"]
+  - id: simple-affiliate
+    name: Simple Affiliate
+    category: affiliates
+    scripts: [simple-affiliate.com]
+    seen: [copy from lifeelements-store.myshopify.com]
+  - id: social-snowball
+    name: Social Snowball
+    category: affiliates
+    scripts: [socialsnowball.io]
+    seen: [copy from her-fantasy-box.myshopify.com]
   - id: uppromote
     name: UpPromote
     category: affiliates
     handles: [uppromote*]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+    scripts: [d1639lhkj5l89m.cloudfront.net]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
+      - public code that loads d1639lhkj5l89m.cloudfront.net/js/storefront/uppromote.js
+  - id: vwala
+    name: VWALA
+    category: affiliates
+    scripts: [vwa.la]
+    seen: [copy from rystyle.myshopify.com]
 
   # analytics
+  - id: black-crow
+    name: Black Crow AI
+    category: analytics
+    handles: [black-crow*]
+    seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+  - id: blotout
+    name: Blotout EdgeTag
+    category: analytics
+    handles: [blotout*]
+    seen: ["github.com/jaredricardo/hammitt: config/settings_data.json"]
+  - id: crazy-egg
+    name: Crazy Egg
+    category: analytics
+    handles: [crazy-egg]
+    seen: ["github.com/ht-research/vitahustle: config/settings_data.json"]
   - id: elevar
     name: Elevar
     category: analytics
     handles: [elevar*]
     pixels: [2509311]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+  - id: heatmap
+    name: heatmap.com
+    category: analytics
+    scripts: [dashboard.heatmap.com]
+    seen: ["github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"]
   - id: lucky-orange
     name: Lucky Orange
     category: analytics
     scripts: [d10lpsik1i8c69.cloudfront.net]
     seen: ["github.com/cakelord-1870/americanpillowcase.com: index.html"]
+  - id: microsoft-clarity
+    name: Microsoft Clarity
+    category: analytics
+    handles: [microsoft-clarity]
+    seen: ["github.com/cardinal-designs/porte-and-hall: config/settings_data.json"]
+  - id: mida
+    name: MIDA Replay & Heatmaps
+    category: analytics
+    handles: [mida-replay-heatmaps]
+    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
+  - id: polar-analytics
+    name: Polar Analytics
+    category: analytics
+    handles: [polar-analytics]
+    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+  - id: stape
+    name: Stape Server GTM
+    category: analytics
+    handles: [stape*]
+    seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+  - id: thoughtmetric
+    name: ThoughtMetric
+    category: analytics
+    handles: [thoughtmetric]
+    seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+  - id: triple-whale
+    name: Triple Whale
+    category: analytics
+    handles: [triplewhale]
+    scripts: [triplewhale.systems, whale.camera, triplewhale-pixel.web.app]
+    seen:
+      - copy from rejuviamedical.myshopify.com
+      - "github.com/jaredricardo/hammitt: config/settings_data.json"
+      - "github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"
+      - "github.com/fairy-code-mother/the-foggy-dog: layout/theme.liquid"
+  - id: wetracked
+    name: wetracked.io
+    category: analytics
+    scripts: [wetracked.io]
+    seen: [copy from ia2je0-1q.myshopify.com]
+  - id: window-shoppers
+    name: Window Shoppers
+    category: analytics
+    scripts: [window-shoppers.azurewebsites.net]
+    seen: [copy from rystyle.myshopify.com]
 
   # back-in-stock
   - id: amp-back-in-stock
     name: Back in Stock by AMP
     category: back-in-stock
-    scripts: [backinstock.org]
-    seen: ["github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"]
+    scripts: [backinstock.org, backinstock.useamp.com]
+    seen:
+      - "github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"
+      - copy from hazelboutiquenj.myshopify.com
+  - id: appikon-back-in-stock
+    name: Appikon Back in Stock
+    category: back-in-stock
+    handles: [appikon-back-in-stock]
+    seen: ["github.com/dev-eshopgenius/kaya-science-new: config/settings_data.json"]
+  - id: ordersify
+    name: Ordersify Restock Alerts
+    category: back-in-stock
+    scripts: [ordersify.com]
+    seen: [copy from tastynibbles.myshopify.com]
+  - id: restocked-alerts
+    name: DA Restock Alerts
+    category: back-in-stock
+    scripts: [s3-us-west-2.amazonaws.com/da-restock/]
+    seen: [copy from hazelboutiquenj.myshopify.com]
+  - id: stoq
+    name: STOQ Back in Stock & Preorder
+    category: back-in-stock
+    handles: [stoq]
+    seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
+
+  # banners
+  - id: essential-countdown-timer
+    name: Essential Countdown Timer
+    category: banners
+    handles: [essential-countdown-timer]
+    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+  - id: hextom-event-promotion-bar
+    name: Hextom Event Promotion Bar (Countdown Timer)
+    category: banners
+    scripts: ["*/eventpromotionbar.js"]
+    seen: [copy from headphone-zone.myshopify.com]
+  - id: hextom-free-shipping-bar
+    name: Hextom Free Shipping Bar
+    category: banners
+    scripts: ["*/freeshippingbar.js"]
+    seen: [copy from hazelboutiquenj.myshopify.com]
+  - id: hextom-quick-announcement-bar
+    name: Hextom Quick Announcement Bar
+    category: banners
+    handles: [hextom-quick-announcement-bar]
+    scripts: ["*/quickannouncementbar.js"]
+    seen: [copy from blue-in-green.myshopify.com, "github.com/ht-research/vitahustle: config/settings_data.json"]
+
+  # bookings
+  - id: easy-appointment-booking
+    name: Easy Appointment Booking
+    category: bookings
+    handles: [easy-appointment-booking]
+    seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
 
   # bundles
   - id: bundler
     name: Bundler
     category: bundles
+    handles: [bundler]
     scripts: [cdn-bundler.nice-team.net]
-    seen: ["github.com/Midecoder19/https-ignotec.com-: index.html"]
+    seen:
+      - "github.com/Midecoder19/https-ignotec.com-: index.html"
+      - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+  - id: fast-bundle
+    name: Fast Bundle
+    category: bundles
+    handles: [fbp-fast-bundle, fast-bundle]
+    seen:
+      - "github.com/Asadrayat/Zero-Restrictions: config/settings_data.json"
+      - "github.com/james-iwebworx/All-Volleyball: config/settings_data.json"
 
   # cart
+  - id: attributepro
+    name: AttributePro
+    category: cart
+    handles: [attributepro]
+    seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
+  - id: cartix
+    name: Cartix
+    category: cart
+    handles: [cartix]
+    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
+  - id: consistent-cart
+    name: Consistent Cart
+    category: cart
+    scripts: ["*/consistent_cart_addon"]
+    seen: [copy from lumee-dev.myshopify.com]
+  - id: magical-product-fees
+    name: Magical Product Fees
+    category: cart
+    handles: [magical-product-fees]
+    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
   - id: minmaxify
     name: MinMaxify Order Limits
     category: cart
@@ -131,20 +413,49 @@ apps:
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
       - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
+  - id: persistent-cart
+    name: Persistent Cart
+    category: cart
+    scripts: [s3.amazonaws.com/maxeffi/persistent-cart/]
+    seen: [copy from are-you-am-i.myshopify.com]
+  - id: recover-my-cart
+    name: Recover My Cart
+    category: cart
+    scripts: [recovermycart.com]
+    seen: [copy from saraf-furniture.myshopify.com]
   - id: slide-cart
     name: Slide Cart by AMP
     category: cart
     scripts: [cdn.jsdelivr.net/gh/apphq/slidecart]
     seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+  - id: sticky-add-to-cart-bar
+    name: STKY Sticky Add To Cart Bar
+    category: cart
+    scripts: ["*/satcb.min.js"]
+    seen: [copy from blenderseyewear-com.myshopify.com]
+  - id: sticky-cart
+    name: Sticky Cart & Slide Cart Drawer
+    category: cart
+    handles: [sticky-cart-slide-cart-drawer]
+    seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+
+  # checkout
+  - id: checkout-blocks
+    name: Checkout Blocks
+    category: checkout
+    handles: [checkout-blocks]
+    seen: ["github.com/jaredricardo/hammitt: config/settings_data.json"]
 
   # consent
   - id: consentmo
     name: Consentmo GDPR
     category: consent
+    handles: [consentmo*]
     scripts: [gdprcdn.b-cdn.net, d1hcrjcdtouu7e.cloudfront.net]
     seen:
       - "github.com/Pr0sk/absticks.com: index.html"
       - "github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"
+      - copy from the-cnn-shop.myshopify.com
   - id: pandectes
     name: Pandectes GDPR
     category: consent
@@ -152,6 +463,16 @@ apps:
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
 
   # content
+  - id: easyslide
+    name: EasySlide by NexusMedia
+    category: content
+    scripts: [nexusmedia-ua.github.io/cdn/easyslide/]
+    seen: [copy from are-you-am-i.myshopify.com]
+  - id: globo-mega-menu
+    name: Globo Mega Menu
+    category: content
+    handles: [globo-mega-menu]
+    seen: ["github.com/213zzz/theme_export__solariijewelry-com-ts-broadcast__01APR2026-0421am: config/settings_data.json"]
   - id: html5-flipbook
     name: HTML5 Flipbook
     category: content
@@ -162,13 +483,60 @@ apps:
     category: content
     scripts: [inffuse-platform.appspot.com]
     seen: ["github.com/2021BTech/debonairbrew: index.html"]
+  - id: powr
+    name: POWR
+    category: content
+    scripts: [powr.io]
+    seen: [copy from are-you-am-i.myshopify.com]
   - id: secomapp-banner-slider
     name: Secomapp Banner Slider
     category: content
     scripts: [cdn.secomapp.com/bannerslider/]
     seen: ["github.com/cakelord-1870/candyfunhouse.ca: index.html"]
+  - id: shopiapps-compare
+    name: Shopiapps Compare Products
+    category: content
+    scripts: [shopiapps.in/compare_product/]
+    seen: [copy from headphone-zone.myshopify.com]
+
+  # digital-products
+  - id: sky-pilot
+    name: Sky Pilot
+    category: digital-products
+    scripts: [dfjp7gc2z6ooe.cloudfront.net]
+    seen: [copy from audrey-assad-store.myshopify.com]
 
   # discounts
+  - id: abra
+    name: Abra Promotions
+    category: discounts
+    handles: [abra-promotions]
+    seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+  - id: automatic-discount
+    name: Automatic Discount by Tabarnapp
+    category: discounts
+    scripts: ["*/wallsh_dp.min.js"]
+    seen: [copy from blue-in-green.myshopify.com]
+  - id: discount-mixer
+    name: Discount Mixer
+    category: discounts
+    handles: [discount-mixer]
+    seen: ["github.com/happyaging2/shop-happy-aging: config/settings_data.json"]
+  - id: discount-ninja
+    name: Discount Ninja
+    category: discounts
+    handles: [discount-ninja]
+    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
+  - id: docapp-free-gift
+    name: Free Gift Cart Upsell Pro
+    category: discounts
+    scripts: ["*/free-gift-cart-upsell-pro"]
+    seen: ["github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"]
+  - id: eg-auto-add-to-cart
+    name: EG Auto Add to Cart (EasyGift)
+    category: discounts
+    handles: [eg-auto-add-to-cart]
+    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
   - id: govx
     name: GovX ID
     category: discounts
@@ -179,6 +547,11 @@ apps:
     category: discounts
     handles: [keepcart*]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+  - id: kite
+    name: Kite Discount & Free Gift
+    category: discounts
+    handles: [kite-discount-free-gift]
+    seen: ["github.com/happyaging2/shop-happy-aging: config/settings_data.json"]
   - id: monocle
     name: Monocle
     category: discounts
@@ -189,6 +562,16 @@ apps:
     category: discounts
     handles: [qikify-bogo-freegift]
     seen: ["github.com/MKTECHNOTRONS/posterchildprints.com: index.html"]
+  - id: savify
+    name: Savify Discounts
+    category: discounts
+    handles: [savify*]
+    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+  - id: shopacado
+    name: Shopacado Discounts
+    category: discounts
+    handles: [shopacado*]
+    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
   - id: student-beans
     name: Student Beans (Beans iD)
     category: discounts
@@ -199,19 +582,64 @@ apps:
     category: discounts
     scripts: [pxucdn.com/apps/uso]
     seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/rosannapansino.com/rosannapansino.testhtml"]
+  - id: veeper
+    name: Veeper
+    category: discounts
+    handles: [veeper*]
+    seen: ["github.com/Asadrayat/Zero-Restrictions: config/settings_data.json"]
+  - id: verifypass
+    name: VerifyPass
+    category: discounts
+    scripts: [verifypass.com]
+    seen: [copy from battle-beaver-customs.myshopify.com]
+
+  # donations
+  - id: shoppinggives
+    name: ShoppingGives
+    category: donations
+    handles: [shoppinggives]
+    seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
+  - id: sprout
+    name: Sprout by GoodAPI
+    category: donations
+    scripts: [sprout-app.thegoodapi.com]
+    seen: [copy from carthealth.myshopify.com]
 
   # email-sms
   - id: attentive
     name: Attentive
     category: email-sms
+    handles: [attentive*]
     scripts: [attn.tv]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
+      - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+  - id: braze
+    name: Braze
+    category: email-sms
+    scripts: [appboycdn.com]
+    seen: [copy from a37a28-2.myshopify.com]
+  - id: conversio
+    name: Conversio
+    category: email-sms
+    scripts: [conversio.com]
+    seen: [copy from are-you-am-i.myshopify.com]
+  - id: electric-sms
+    name: Electric SMS (Recharge SMS)
+    category: email-sms
+    scripts: [electricsms.com]
+    seen: [copy from beardbrand.myshopify.com]
   - id: emotive
     name: Emotive
     category: email-sms
     handles: [emotive*]
     scripts: [emotivecdn.io]
     seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+  - id: hubspot
+    name: HubSpot
+    category: email-sms
+    scripts: [hubapi.com]
+    seen: [copy from carthealth.myshopify.com]
   - id: klaviyo
     name: Klaviyo
     category: email-sms
@@ -224,19 +652,78 @@ apps:
     category: email-sms
     scripts: [chimpstatic.com]
     seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html"]
+  - id: moengage
+    name: MoEngage
+    category: email-sms
+    handles: [moengage]
+    seen: ["github.com/dev-eshopgenius/kaya-science-new: config/settings_data.json"]
+  - id: msg91
+    name: MSG91
+    category: email-sms
+    handles: [msg91]
+    seen: ["github.com/dev-eshopgenius/kaya-science-new: config/settings_data.json"]
+  - id: omnisend
+    name: Omnisend
+    category: email-sms
+    scripts: [omnisrc.com, omnisnippet1.com]
+    seen: [copy from blue-in-green.myshopify.com, copy from boxfox.myshopify.com]
+  - id: opensend
+    name: Opensend
+    category: email-sms
+    handles: [p97348p77-opensend]
+    seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
   - id: postscript
     name: Postscript
     category: email-sms
+    handles: [postscript*]
     scripts: [postscript.io]
     pixels: [2328352]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
+      - "github.com/jaredricardo/hammitt: config/settings_data.json"
+  - id: recart
+    name: Recart
+    category: email-sms
+    scripts: [recart.com]
+    seen: [copy from her-fantasy-box.myshopify.com]
+  - id: retention-com
+    name: Retention.com
+    category: email-sms
+    scripts: [retention.com, s3-us-west-2.amazonaws.com/jsstore/]
+    seen: [copy from boxfox.myshopify.com]
+  - id: retention-rocket
+    name: Retention Rocket
+    category: email-sms
+    scripts: [retentionrocket.com, retentionrock.com]
+    seen: [copy from blenderseyewear-com.myshopify.com, copy from bouquetbar.myshopify.com]
+  - id: smsbump
+    name: Yotpo SMSBump
+    category: email-sms
+    scripts: [d18eg7dreypte5.cloudfront.net]
+    seen: [copy from boxfox.myshopify.com]
+  - id: wunderkind
+    name: Wunderkind
+    category: email-sms
+    handles: [wunderkind]
+    seen: ["github.com/cardinal-designs/porte-and-hall: config/settings_data.json"]
+  - id: zepic
+    name: ZEPIC
+    category: email-sms
+    scripts: [zepiccdn.com]
+    seen: [copy from aswins-sweets.myshopify.com]
 
   # forms
+  - id: 123formbuilder
+    name: 123FormBuilder
+    category: forms
+    scripts: [123formbuilder.com]
+    seen: [copy from battle-beaver-customs.myshopify.com]
   - id: hulk-form-builder
     name: Hulk Form Builder
     category: forms
     handles: [hulk-form-builder]
-    seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html"]
+    scripts: [formbuilder.hulkapps.com]
+    seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html", copy from rystyle.myshopify.com]
   - id: powerful-form-builder
     name: Globo Powerful Form Builder
     category: forms
@@ -245,6 +732,16 @@ apps:
     seen: ["github.com/pbj-cleaning-depot-group/businessinteriors-depot.ca: index.html"]
 
   # fraud
+  - id: blockify
+    name: Blockify Fraud Filter
+    category: fraud
+    handles: [blockify*]
+    seen: ["github.com/jaredricardo/hammitt: config/settings_data.json"]
+  - id: clickcease
+    name: ClickCease
+    category: fraud
+    scripts: [clickcease.com/monitor/]
+    seen: ["github.com/e-nitram/nomadinternet: layout/theme.liquid"]
   - id: kount
     name: Kount
     category: fraud
@@ -256,27 +753,92 @@ apps:
     scripts: [nofraud.com]
     pixels: [1380557]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+  - id: shop-protector
+    name: Shop Protector
+    category: fraud
+    handles: [shop-protector]
+    seen: ["github.com/ht-research/vitahustle: config/settings_data.json"]
+  - id: signifyd
+    name: Signifyd
+    category: fraud
+    scripts: [signifyd.com]
+    seen: [copy from goodbyebread.myshopify.com]
 
   # gifts
+  - id: drop-a-hint
+    name: Drop a Hint
+    category: gifts
+    scripts: [dropahint.us]
+    seen: [copy from bouquetbar.myshopify.com]
+  - id: gift-card-pro
+    name: Gift Card Pro
+    category: gifts
+    handles: [gift-card-pro]
+    seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
   - id: giftship
     name: Giftship
     category: gifts
     scripts: [giftship.app]
     seen: ["github.com/MKTECHNOTRONS/arabianpetals.com: index.html"]
+  - id: govalo
+    name: Govalo Gift Cards
+    category: gifts
+    handles: [govalo]
+    seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
+  - id: rise-ai
+    name: Rise.ai Gift Cards
+    category: gifts
+    scripts: [rise-ai.com]
+    seen: [copy from boxfox.myshopify.com]
 
   # localisation
+  - id: bucks
+    name: BUCKS Currency Converter
+    category: localisation
+    handles: [buckscc]
+    seen: ["github.com/valliant137/curve137kk: js/widgetLoader.js"]
+  - id: doubly
+    name: Doubly Currency Converter
+    category: localisation
+    scripts: ["*/doubly.js"]
+    seen: [copy from battle-beaver-customs.myshopify.com]
   - id: shopify-geolocation
     name: Shopify Geolocation
     category: localisation
-    scripts: [geolocation-recommendations.shopifyapps.com]
-    seen: ["github.com/Pr0sk/absticks.com: index.html"]
+    scripts: [geolocation-recommendations.shopifyapps.com, geolocation-recommendations.shopifycloud.com]
+    seen: ["github.com/Pr0sk/absticks.com: index.html", copy from laviye.myshopify.com]
   - id: t-lab-translate
     name: T Lab AI Language Translate
     category: localisation
     handles: [t-lab-ai-language-translate, content-translation]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
+  - id: weglot
+    name: Weglot
+    category: localisation
+    scripts: [weglot.com]
+    seen: [copy from emma-sleep-ca.myshopify.com]
 
   # loyalty
+  - id: friendbuy
+    name: Friendbuy
+    category: loyalty
+    scripts: [djnf6e5yyirys.cloudfront.net, static.fbot.me]
+    seen: [copy from boxfox.myshopify.com, copy from theayurveda-experience.myshopify.com]
+  - id: growave
+    name: Growave
+    category: loyalty
+    scripts: ["*/ssw-app.js", "*/ssw-empty.js"]
+    seen: ["github.com/vladyslav0105/blkandbold: snippets/socialshopwave-helper.liquid"]
+  - id: loyaltylion
+    name: LoyaltyLion
+    category: loyalty
+    scripts: [loyaltylion.net]
+    seen: [public code that loads sdk.loyaltylion.net/static/2/loader.js]
+  - id: rivo
+    name: Rivo Loyalty
+    category: loyalty
+    handles: [rivo-loyalty*]
+    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
   - id: smile-io
     name: Smile.io
     category: loyalty
@@ -312,7 +874,35 @@ apps:
     scripts: [sp-seller.webkul.com]
     seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html"]
 
+  # mobile-app
+  - id: apptuse
+    name: Apptuse
+    category: mobile-app
+    scripts: [apptuse.com]
+    seen: [copy from audrey-assad-store.myshopify.com]
+  - id: tapcart
+    name: Tapcart
+    category: mobile-app
+    scripts: [tapcart.com]
+    seen: [copy from a37a28-2.myshopify.com]
+
   # page-builder
+  - id: design-packs
+    name: Design Packs
+    category: page-builder
+    scripts: [design-packs.herokuapp.com]
+    seen: [copy from headphone-zone.myshopify.com]
+  - id: ecomposer
+    name: EComposer
+    category: page-builder
+    handles: [ecomposer*]
+    scripts: [ecomposer.app]
+    seen: [copy from bintaro.in]
+  - id: hypervisual
+    name: Hypervisual Page Builder
+    category: page-builder
+    scripts: [gethypervisual.com]
+    seen: [copy from blenderseyewear-com.myshopify.com]
   - id: pagefly
     name: PageFly
     category: page-builder
@@ -328,20 +918,55 @@ apps:
   - id: affirm
     name: Affirm
     category: payments
-    scripts: ["*/affirm-init"]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+    handles: [affirm*]
+    scripts: ["*/affirm-init", cdn1.affirm.com]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
+      - "github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"
+      - public code that loads cdn1.affirm.com/js/v2/affirm.js
   - id: afterpay
     name: Afterpay
     category: payments
     scripts: [afterpay.com]
     seen: ["github.com/MKTECHNOTRONS/saltyscales.com: index.html"]
+  - id: klarna
+    name: Klarna On-Site Messaging
+    category: payments
+    scripts: [js.klarna.com, klarnaservices.com]
+    seen:
+      - public code that loads js.klarna.com/web-sdk/v1/klarna.js
+      - public code that loads eu-library.klarnaservices.com/lib.js
+  - id: sezzle
+    name: Sezzle
+    category: payments
+    scripts: [sezzle.com]
+    seen: ["github.com/AlexUgodnikov/inkkas: layout/theme.liquid"]
 
   # popups
+  - id: alia
+    name: Alia Popups
+    category: popups
+    scripts: [alia-cloudflare.com]
+    seen: [copy from semi-aquatics.myshopify.com]
   - id: ecomsend
     name: EcomSend Popups
     category: popups
     handles: [ecomsend*]
     seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html"]
+  - id: justuno
+    name: Justuno
+    category: popups
+    handles: [justuno*]
+    scripts: [justuno.com, justone.ai]
+    seen:
+      - copy from blenderseyewear-com.myshopify.com
+      - copy from theayurveda-experience.myshopify.com
+      - "github.com/cardinal-designs/porte-and-hall: config/settings_data.json"
+  - id: lifter-popup
+    name: Lifter Apps Pop-Up Window
+    category: popups
+    scripts: [lifterpopup.com]
+    seen: [copy from hazelboutiquenj.myshopify.com]
   - id: privy
     name: Privy
     category: popups
@@ -365,6 +990,18 @@ apps:
     scripts: [getwoohoo.com]
     seen: ["github.com/cakelord-1870/furnacefilterscanada.ca: index.html"]
 
+  # preorders
+  - id: globo-preorder
+    name: Globo PreOrder
+    category: preorders
+    handles: [preorder-globo]
+    seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
+  - id: preorder-panda
+    name: Preorder Panda
+    category: preorders
+    scripts: [pre.bossapps.co]
+    seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+
   # print-on-demand
   - id: printful
     name: Printful
@@ -374,6 +1011,16 @@ apps:
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
 
   # product-options
+  - id: avis-product-options
+    name: Avis Product Options
+    category: product-options
+    handles: [avis-product-options]
+    seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
+  - id: cloudlift-options
+    name: Cloudlift Live Product Options
+    category: product-options
+    scripts: [assets.cloudlift.app/api/assets/options.js]
+    seen: [copy from bzehub-jg.myshopify.com]
   - id: infinite-options
     name: Infinite Options by ShopPad
     category: product-options
@@ -384,12 +1031,22 @@ apps:
     category: product-options
     scripts: [node1.itoris.com/dpo/]
     seen: ["github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"]
+  - id: mageworx-product-options
+    name: MageWorx Advanced Product Options
+    category: product-options
+    scripts: [files-shopify.mageworx.com/productoptions/]
+    seen: [copy from blue-in-green.myshopify.com]
   - id: product-addons
     name: SpiceGems Product Add-Ons
     category: product-options
     handles: [product-addons]
     scripts: [cdnbspa.spicegems.com]
     seen: ["github.com/2021BTech/debonairbrew: index.html"]
+  - id: product-customizer
+    name: Product Customizer
+    category: product-options
+    scripts: [productcustomizer.com]
+    seen: [copy from battle-beaver-customs.myshopify.com]
 
   # protection
   - id: extend
@@ -397,18 +1054,65 @@ apps:
     category: protection
     scripts: [helloextend.com]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+  - id: navidium
+    name: Navidium Shipping Protection
+    category: protection
+    scripts: [d10pwglna6up6p.cloudfront.net]
+    seen: ["github.com/AlexUgodnikov/inkkas: snippets/navidium-scripts.liquid"]
+  - id: route
+    name: Route Protection
+    category: protection
+    scripts: [route.com]
+    seen: [copy from hazelboutiquenj.myshopify.com]
 
   # push
+  - id: hextom-smart-push
+    name: Hextom Smart Push Marketing
+    category: push
+    scripts: ["*/smartpushmarketing.js"]
+    seen: [copy from laviye.myshopify.com]
+  - id: pushengage
+    name: PushEngage
+    category: push
+    scripts: [pushengage.com]
+    seen: [copy from teradek-store.myshopify.com]
   - id: pushowl
     name: PushOwl (Brevo)
     category: push
+    handles: [pushowl*]
     scripts: [pushowl.com, "*/pushowl-"]
     pixels: [1615517]
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
       - "github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"
+      - "github.com/ht-research/vitahustle: config/settings_data.json"
+
+  # quizzes
+  - id: octane-ai
+    name: Octane AI
+    category: quizzes
+    handles: [octane-ai*]
+    scripts: [octaneai.com]
+    seen:
+      - copy from titan-power-plus.myshopify.com
+      - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+  - id: revenuehunt
+    name: RevenueHunt Product Recommendation Quiz
+    category: quizzes
+    scripts: [revenuehunt.com]
+    seen: [copy from headphone-zone.myshopify.com]
 
   # returns
+  - id: aftership-returns
+    name: AfterShip Returns
+    category: returns
+    handles: [aftership-returns]
+    seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
+  - id: codify-order-cancel
+    name: Codify Order Cancel
+    category: returns
+    handles: [codify-order-cancel]
+    seen: ["github.com/dev-eshopgenius/kaya-science-new: config/settings_data.json"]
   - id: loop-returns
     name: Loop Returns
     category: returns
@@ -417,10 +1121,12 @@ apps:
   - id: redo
     name: Redo
     category: returns
-    handles: [redo]
+    handles: [redo, redo-free-return-automation]
     scripts: [getredo.com]
     pixels: [3426665]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
+      - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
 
   # reviews
   - id: bazaarvoice
@@ -429,11 +1135,21 @@ apps:
     scripts: [bazaarvoice.com]
     pixels: [1888040]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+  - id: fera
+    name: Fera Reviews
+    category: reviews
+    scripts: [fera.ai]
+    seen: [copy from hazelboutiquenj.myshopify.com]
   - id: google-customer-reviews
     name: Easy Google Customer Reviews
     category: reviews
     scripts: [uw-egcr.s3.eu-west-2.amazonaws.com]
     seen: ["github.com/TOjiambo/www.wholelattelove.com: index.html"]
+  - id: hulk-reviews
+    name: Hulk Product Reviews
+    category: reviews
+    scripts: [reviews.hulkapps.com]
+    seen: [copy from chirofoam.myshopify.com]
   - id: judge-me
     name: Judge.me
     category: reviews
@@ -443,16 +1159,54 @@ apps:
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"
       - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
+  - id: junip
+    name: Junip
+    category: reviews
+    scripts: [juniphq.com]
+    seen: ["github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"]
   - id: loox
     name: Loox
     category: reviews
     scripts: [loox.io]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+  - id: okendo
+    name: Okendo
+    category: reviews
+    handles: [okendo*]
+    scripts: [okendo.io]
+    seen:
+      - "github.com/Rejuvia-Co/rejuvia: config/settings_data.json"
+      - public code that loads cdn-static.okendo.io/reviews-widget-plus/js/okendo-reviews.js
+  - id: powerreviews
+    name: PowerReviews
+    category: reviews
+    scripts: [ui.powerreviews.com]
+    seen: [copy from a37a28-2.myshopify.com]
+  - id: reviews-io
+    name: REVIEWS.io
+    category: reviews
+    scripts: [widget.reviews.io]
+    seen: [copy from canvasprintscom.myshopify.com]
+  - id: ryviu
+    name: Ryviu
+    category: reviews
+    scripts: [ryviu.com]
+    seen: [copy from a452ab-2.myshopify.com]
   - id: shopify-product-reviews
     name: Shopify Product Reviews
     category: reviews
     scripts: [productreviews.shopifycdn.com]
     seen: ["github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"]
+  - id: stamped
+    name: Stamped.io
+    category: reviews
+    scripts: [cdn-stamped-io.azureedge.net, stamped.io]
+    seen: [copy from saraf-furniture.myshopify.com, public code that loads cdn1.stamped.io/files/widget.min.js]
+  - id: targetbay
+    name: TargetBay
+    category: reviews
+    scripts: [targetbay.com]
+    seen: [copy from bouquetbar.myshopify.com]
   - id: trustpilot
     name: Trustpilot
     category: reviews
@@ -472,6 +1226,21 @@ apps:
     category: search
     scripts: ["*/algolia_"]
     seen: ["github.com/TOjiambo/www.wholelattelove.com: index.html"]
+  - id: boost-search
+    name: Boost Product Filter & Search
+    category: search
+    scripts: ["*/boost-pfs-"]
+    seen: ["github.com/fairy-code-mother/the-foggy-dog: snippets/boost-pfs-style.liquid"]
+  - id: globo-filter
+    name: Globo Smart Product Filter & Search
+    category: search
+    handles: [smart-product-filter-search]
+    seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
+  - id: kimonix
+    name: Kimonix (KX AI Collections)
+    category: search
+    handles: [kx-ai-collections]
+    seen: ["github.com/jaredricardo/hammitt: config/settings_data.json"]
   - id: klevu
     name: Klevu
     category: search
@@ -480,10 +1249,16 @@ apps:
   - id: searchanise
     name: Searchanise
     category: search
-    scripts: [searchanise.com, searchserverapi.com, searchanise-ef84.kxcdn.com]
+    scripts: [searchanise.com, searchserverapi.com, searchanise-ef84.kxcdn.com, searchserverapi1.com]
     seen:
       - "github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"
       - "github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"
+      - copy from her-fantasy-box.myshopify.com
+  - id: searchit
+    name: SearchIt
+    category: search
+    scripts: [thesearchit.com]
+    seen: [copy from casadocodigo.myshopify.com]
 
   # seo
   - id: avada-seo
@@ -495,8 +1270,17 @@ apps:
   - id: easy-redirects
     name: Easy Redirects
     category: seo
-    scripts: [easy-redirects.s3-eu-west-1.amazonaws.com]
-    seen: ["github.com/cakelord-1870/candyfunhouse.ca: index.html"]
+    handles: [easy-redirects]
+    scripts: [easy-redirects.s3-eu-west-1.amazonaws.com, d23dclunsivw3h.cloudfront.net]
+    seen:
+      - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
+      - copy from headphone-zone.myshopify.com
+      - "github.com/ht-research/vitahustle: config/settings_data.json"
+  - id: link-whisper
+    name: Link Whisper
+    category: seo
+    scripts: [linkwhisper.com]
+    seen: [copy from carthealth.myshopify.com]
   - id: seo-image-compression
     name: SEO Image Compression
     category: seo
@@ -508,6 +1292,11 @@ apps:
     handles: [smartseo]
     scripts: [shopify-script-tags.s3.eu-west-1.amazonaws.com/smartseo/]
     seen: ["github.com/2021BTech/debonairbrew: index.html"]
+  - id: tapita-seo
+    name: Tapita SEO
+    category: seo
+    scripts: ["*/tptinstall.min.js"]
+    seen: [copy from 89b724-66.myshopify.com]
   - id: verge-json-ld
     name: Verge JSON-LD
     category: seo
@@ -518,30 +1307,109 @@ apps:
     category: seo
     handles: [webrex-seo*]
     seen: ["github.com/Midecoder19/https-ignotec.com-: index.html"]
+  - id: yoast-seo
+    name: Yoast SEO
+    category: seo
+    handles: [yoast-seo*]
+    seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
 
   # shipping
+  - id: dr-cart-shipping-rates
+    name: Dr. Cart Shipping Rates
+    category: shipping
+    handles: [dr-cart-shipping-rates]
+    seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
+  - id: estimated-delivery-date-plus
+    name: Estimated Delivery Date Plus
+    category: shipping
+    handles: [estimated-delivery-date-plus]
+    seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
   - id: order-lookup-w3
     name: W3 Apps Order Lookup
     category: shipping
     scripts: [orderstatus.w3apps.co]
     seen: ["github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"]
+  - id: parcelpanel
+    name: ParcelPanel Order Tracking
+    category: shipping
+    scripts: [parcelpanel.com]
+    seen: [copy from emma-sleep-ca.myshopify.com]
+  - id: pdq
+    name: PDQ (PrettyDamnQuick)
+    category: shipping
+    scripts: [pdqprod.link]
+    seen: ["github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"]
   - id: secomapp-store-pickup
     name: Secomapp Store Pickup
     category: shipping
     scripts: ["*/sca.storepickup"]
     seen: ["github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"]
+  - id: shiprocket
+    name: Shiprocket
+    category: shipping
+    scripts: [shiprocket.in]
+    seen: [copy from aswins-sweets.myshopify.com]
+
+  # size-guides
+  - id: kiwi-sizing
+    name: Kiwi Size Chart (Kiwi Sizing)
+    category: size-guides
+    scripts: ["*/sizingplugin.prod.js"]
+    seen: [copy from buy4lesstuxedo.myshopify.com]
 
   # social
+  - id: covet-pics
+    name: Covet.pics
+    category: social
+    scripts: [covet.pics]
+    seen: [copy from irresistiblyminimal.myshopify.com]
+  - id: foursixty
+    name: Foursixty
+    category: social
+    scripts: [foursixty.com]
+    seen: ["github.com/jaredricardo/hammitt: sections/foursixty.liquid"]
   - id: instafeed
     name: Instafeed by Mintt
     category: social
+    handles: [instafeed]
     scripts: [nfcube.com]
-    seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/rosannapansino.com/rosannapansino.testhtml"]
+    seen:
+      - "github.com/hhursev/recipe-scrapers: tests/test_data/rosannapansino.com/rosannapansino.testhtml"
+      - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
   - id: zegsu-instagenie
     name: Zegsu Instagenie
     category: social
     scripts: [zegsu.com/shopify/instagenie/]
     seen: ["github.com/MKTECHNOTRONS/solvasabeauty.com: index.html"]
+
+  # social-proof
+  - id: banana-stand
+    name: Banana Stand
+    category: social-proof
+    scripts: [bananastand.io]
+    seen: [copy from rystyle.myshopify.com]
+  - id: cart-activity
+    name: Cart Activity
+    category: social-proof
+    scripts: [cartactivity.com]
+    seen: [copy from saraf-furniture.myshopify.com]
+  - id: fomo
+    name: Fomo
+    category: social-proof
+    scripts: [fomo.com, usefomo.com]
+    seen: [copy from irresistiblyminimal.myshopify.com, copy from lumee-dev.myshopify.com]
+  - id: recently
+    name: Recently by Appifiny
+    category: social-proof
+    scripts: [recently.appifiny.io]
+    seen: [copy from blenderseyewear-com.myshopify.com]
+
+  # store-locator
+  - id: secomapp-store-locator
+    name: Secomapp Store Locator
+    category: store-locator
+    scripts: ["*/sca.storelocator"]
+    seen: [copy from ember-tech.myshopify.com]
 
   # subscriptions
   - id: ordergroove
@@ -552,11 +1420,23 @@ apps:
   - id: recharge
     name: Recharge
     category: subscriptions
+    handles: [recharge*]
     scripts: [rechargecdn.com, rechargeassets-bootstrapheroes-rechargeapps.netdna-ssl.com]
     pixels: [294517]
     seen:
       - "github.com/TOjiambo/www.wholelattelove.com: index.html"
       - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
+      - "github.com/ht-research/vitahustle: config/settings_data.json"
+  - id: seal-subscriptions
+    name: Seal Subscriptions
+    category: subscriptions
+    scripts: [sealsubscriptions.com]
+    seen: [copy from h6pafc-61.myshopify.com]
+  - id: stay-ai
+    name: Stay AI Subscriptions
+    category: subscriptions
+    handles: [stay-ai*]
+    seen: ["github.com/happyaging2/shop-happy-aging: config/settings_data.json"]
   - id: subi
     name: Subi Subscriptions
     category: subscriptions
@@ -567,8 +1447,22 @@ apps:
   - id: gorgias
     name: Gorgias
     category: support
-    scripts: [gorgias.chat]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+    handles: [gorgias*]
+    scripts: [gorgias.chat, 9gtb.com]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
+      - copy from her-fantasy-box.myshopify.com
+      - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+  - id: intercom
+    name: Intercom
+    category: support
+    scripts: [intercom.io]
+    seen: [copy from avlonusa.myshopify.com]
+  - id: limechat
+    name: LimeChat
+    category: support
+    scripts: [s3.ap-south-1.amazonaws.com/cdn.limechat.ai/]
+    seen: [copy from 867a08-5f.myshopify.com]
   - id: livechat
     name: LiveChat
     category: support
@@ -586,11 +1480,32 @@ apps:
     category: support
     scripts: [withremark.com]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+  - id: richpanel
+    name: Richpanel
+    category: support
+    scripts: [richpanel.com]
+    seen: [copy from rejuviamedical.myshopify.com]
   - id: shopify-inbox
     name: Shopify Inbox
     category: support
     handles: [inbox]
-    seen: ["github.com/KyleFM-dev/meatshed: index.html"]
+    scripts: ["*/shopifychatv1widget", "*/inbox-chat-loader.js"]
+    seen: ["github.com/KyleFM-dev/meatshed: index.html", public code that loads shopifyChatV1Widget.js]
+  - id: shopify-messenger
+    name: Facebook Messenger Channel
+    category: support
+    scripts: [cdn.shopifycloud.com/messenger_commerce/]
+    seen: [copy from rystyle.myshopify.com]
+  - id: smartbot
+    name: SmartBot
+    category: support
+    handles: [smartbot]
+    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+  - id: tawk-to
+    name: tawk.to
+    category: support
+    scripts: [embed.tawk.to]
+    seen: ["github.com/tawk/tawk-prestashop: prestashop1.7/views/templates/hook/widget.tpl"]
   - id: tidio
     name: Tidio
     category: support
@@ -601,8 +1516,50 @@ apps:
     category: support
     handles: [whatsapp-button]
     seen: ["github.com/MKTECHNOTRONS/arabianpetals.com: index.html"]
+  - id: zendesk
+    name: Zendesk
+    category: support
+    handles: [zendesk]
+    scripts: ["*/zendesk-embeddable.js", static.zdassets.com]
+    seen:
+      - copy from blenderseyewear-com.myshopify.com
+      - "github.com/hosanna-revival-GH/Theme: config/settings_data.json"
+      - "github.com/e-nitram/nomadinternet: layout/theme.liquid"
+  - id: zoho-salesiq
+    name: Zoho SalesIQ
+    category: support
+    scripts: [salesiq.zoho.com]
+    seen: ["github.com/e-nitram/nomadinternet: layout/theme.liquid"]
+
+  # testing
+  - id: convert
+    name: Convert Experiences
+    category: testing
+    handles: [convert-experiences]
+    scripts: [convertexperiments.com]
+    seen:
+      - "github.com/fairy-code-mother/the-foggy-dog: layout/theme.liquid"
+      - "github.com/ai-elegatto/shopify_store: config/settings_data.json"
+  - id: intelligems
+    name: Intelligems
+    category: testing
+    handles: [intelligems*]
+    scripts: [intelligems.io]
+    seen:
+      - "github.com/jaredricardo/hammitt: config/settings_data.json"
+      - "github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"
+  - id: supersonic
+    name: Supersonic A/B Testing
+    category: testing
+    handles: [supersonic-a-b-testing-cro]
+    seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
 
   # upsell
+  - id: beeketing
+    name: Beeketing
+    category: upsell
+    scripts: [beeketing.com]
+    seen: [copy from rystyle.myshopify.com]
   - id: bold-brain
     name: Bold Brain
     category: upsell
@@ -616,21 +1573,72 @@ apps:
   - id: bold-upsell
     name: Bold Upsell
     category: upsell
-    scripts: [upsells.boldapps.net]
-    seen: ["github.com/cakelord-1870/candyfunhouse.ca: index.html"]
+    scripts: [upsells.boldapps.net, secure.apps.shappify.com/apps/upsell/]
+    seen: ["github.com/cakelord-1870/candyfunhouse.ca: index.html", copy from lumee-dev.myshopify.com]
   - id: cross-sell
     name: Cross Sell
     category: upsell
     scripts: [csell.co]
     seen: ["github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"]
+  - id: essential-upsell
+    name: Essential Upsell
+    category: upsell
+    handles: [essential-upsell]
+    seen: ["github.com/happyaging2/shop-happy-aging: config/settings_data.json"]
+  - id: frequently-bought-together
+    name: Frequently Bought Together by Code Black Belt
+    category: upsell
+    handles: [frequently-bought]
+    scripts: [cdn.codeblackbelt.com/js/modules/frequently-bought-together/]
+    seen: [copy from buy4lesstuxedo.myshopify.com, "github.com/ai-elegatto/shopify_store: config/settings_data.json"]
+  - id: in-cart-upsell
+    name: In Cart Upsell
+    category: upsell
+    scripts: [incartupsell.com]
+    seen: [copy from lumee-dev.myshopify.com]
+  - id: limespot
+    name: LimeSpot Personalizer
+    category: upsell
+    scripts: [personalizer.io]
+    seen: ["github.com/TwoBlindBrothers/02-13-24---New-Sunglasses---Live-theme: snippets/limespot.liquid"]
+  - id: nosto
+    name: Nosto
+    category: upsell
+    scripts: [connect.nosto.com]
+    seen: ["github.com/Nosto/nosto-narvar: src/nosto-script-loader.js"]
   - id: rebuy
     name: Rebuy
     category: upsell
     handles: [rebuy*]
     scripts: [rebuyengine.com]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+  - id: recomatic
+    name: Recomatic Related Products
+    category: upsell
+    scripts: [recomaticapp2-wordsensesas.netdna-ssl.com]
+    seen: [copy from blenderseyewear-com.myshopify.com]
+  - id: recommendify
+    name: Recommendify
+    category: upsell
+    scripts: [recommendifyapp.com]
+    seen: [copy from are-you-am-i.myshopify.com]
+  - id: reconvert
+    name: ReConvert Upsell
+    category: upsell
+    scripts: [stilyoapps.com/reconvert/]
+    seen: [copy from titan-power-plus.myshopify.com]
+  - id: zipify-ocu
+    name: Zipify One Click Upsell
+    category: upsell
+    scripts: [zipify-ocu.s3.amazonaws.com]
+    seen: [copy from titan-power-plus.myshopify.com]
 
   # video
+  - id: easyvideo
+    name: EasyVideo by NexusMedia
+    category: video
+    scripts: [nexusmedia-ua.github.io/cdn/easyvideo/]
+    seen: [copy from blenderseyewear-com.myshopify.com]
   - id: firework
     name: Firework
     category: video
@@ -649,3 +1657,25 @@ apps:
     category: wholesale
     handles: [easylockdown]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+  - id: omega-request-a-quote
+    name: Omega Request a Quote
+    category: wholesale
+    handles: [o-request-a-quote]
+    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
+
+  # wishlist
+  - id: smart-wishlist
+    name: Smart Wishlist by Webmarked
+    category: wishlist
+    scripts: [smartwishlist.webmarked.net]
+    seen: [copy from rystyle.myshopify.com]
+  - id: swym
+    name: Swym Wishlist Plus
+    category: wishlist
+    handles: [wishlist-plus]
+    scripts: ["*/swym-shopify.js", swymrelay.com]
+    pixels: [1350849]
+    seen:
+      - copy from are-you-am-i.myshopify.com
+      - "github.com/jaredricardo/hammitt: config/settings_data.json"
+      - public code with the pixel's swymApiEndpoint

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// maxAppTraces is ten times what the busiest real page leaves. It bounds the
+	// maxAppTraces is five times what the busiest real page leaves. It bounds the
 	// work of comparing traces with each other.
-	maxAppTraces = 1000
+	maxAppTraces = 500
 	// maxTraceText bounds each name and address that is kept from a page.
 	maxTraceText = 200
 )
@@ -105,13 +105,21 @@ func splitAssetURL(s string) assetURL {
 
 func (u assetURL) file() string { return u.path[strings.LastIndexByte(u.path, '/')+1:] }
 
-// mayBeScript rules out home pages, pictures and the like.
+// madeForShopify reports whether the address itself shows a Shopify integration.
+func (u assetURL) madeForShopify() bool {
+	return u.namesShop || !strings.HasPrefix(u.path, "/cdn/") &&
+		(strings.HasPrefix(u.host, "shopify") || strings.Contains(u.path, "/shopify/") || strings.HasSuffix(u.path, "shopify.js"))
+}
+
+// mayBeScript rules out pictures, a vendor's web pages and the like.
 func (u assetURL) mayBeScript() bool {
 	switch path.Ext(u.path) {
+	case ".js":
+		return true
 	case ".css", ".gif", ".html", ".jpg", ".json", ".png", ".svg", ".webp":
 		return false
 	}
-	return len(u.path) > 1
+	return !strings.HasPrefix(u.host, "www.") && strings.Count(u.host, ".") > 1
 }
 
 // extension returns the name in /extensions/<uuid>/<name>-<release>/assets/.

@@ -1,6 +1,7 @@
 package shopify
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -63,17 +64,18 @@ func (l *AppList) ParseHomepage(r io.Reader, header http.Header) (Homepage, erro
 	home := page.home
 	poweredBy := poweredByHeader(header)
 	switch {
-	case home.Shop != "" && !page.embedsShop || page.hasTheme || page.hasWallet:
+	case page.hasTheme, page.hasWallet:
 	case page.onOxygen || strings.Contains(poweredBy, "oxygen") || strings.Contains(poweredBy, "hydrogen"),
 		page.hasGlobalIDs && page.hasShopImages && !page.embedsShop:
 		home.Headless = true
-		home.Shop = page.mostNamedShop()
+		home.Shop = cmp.Or(home.Shop, page.mostNamedShop())
+	case home.Shop != "" && !page.embedsShop:
 	case !FromShopify(header):
 		return Homepage{}, nil
 	}
 	home.Shopify = true
 	home.Theme = home.Theme.completed(page.monitoredTheme)
-	home.Apps = l.identify(page.traces, page.ownDomain)
+	home.Apps = l.identify(page.traces, vendorDomain(page.ownHost))
 	return home, nil
 }
 

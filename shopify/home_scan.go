@@ -21,7 +21,7 @@ type homeScan struct {
 	traces appTraces
 	block  string // the handle of the app block being read
 
-	ownDomain      string
+	ownHost        string
 	monitoredTheme Theme
 	namedShops     map[string]int // how often script data names each myshopify domain
 
@@ -59,7 +59,7 @@ func (s *homeScan) comment(raw []byte) {
 		handle, _, _ := bytes.Cut(rest, []byte("/"))
 		s.block = string(handle)
 		s.traces.add(appTrace{kind: traceBlock, handle: s.block})
-	} else if bytes.HasPrefix(text, []byte("END app block")) {
+	} else if bytes.HasPrefix(text, []byte("END app block")) || bytes.HasPrefix(text, []byte("END app app block")) {
 		s.block = ""
 	} else if s.hasWallet && !s.hasTheme && bytes.HasPrefix(text, []byte("<script")) {
 		// Saved copies of a store often have Shopify's scripts commented out.
@@ -136,7 +136,7 @@ func (s *homeScan) linkTag(z *html.Tokenizer) {
 	attrs := htmlAttrs(z, "rel", "href")
 	switch strings.ToLower(attrs[0]) {
 	case "canonical":
-		s.ownDomain = vendorDomain(parseAssetURL(attrs[1]).host)
+		s.ownHost = cmp.Or(s.ownHost, parseAssetURL(attrs[1]).host)
 	case "stylesheet", "preload", "modulepreload":
 		s.resource(traceStyle, attrs[1])
 	}
@@ -160,13 +160,15 @@ func (s *homeScan) resource(kind traceKind, address string) {
 		s.onOxygen = true
 	case u.host == "sdks.shopifycdn.com" && strings.HasPrefix(u.path, "/buy-button/"), strings.Contains(u.path, "/wp-content/"):
 		s.embedsShop = true
+	case strings.HasPrefix(u.path, "/cdn/shop"): // Shopify's files and the theme's
+		s.ownHost = cmp.Or(u.host, s.ownHost)
 	}
 	t := appTrace{kind: kind, url: u, block: s.block}
 	if name := u.extension(); name != "" {
 		t.kind, t.handle = traceExtension, name
 	} else if name := u.appProxy(); name != "" && kind == traceTag {
 		t.handle = name
-	} else if kind != traceScriptTag && !u.namesShop && s.list.byURL(u) == nil {
+	} else if kind != traceScriptTag && !u.madeForShopify() && s.list.byURL(u) == nil {
 		return // the theme's own files, libraries and general tags
 	}
 	s.traces.add(t)

@@ -26,10 +26,6 @@ func (s *homeScan) scriptCode(src []byte) {
 		s.shopifyGlobal(src)
 	}
 	s.scriptData(src)
-	if s.block != "" {
-		s.blockCode(src)
-		return
-	}
 	if s.monitoredTheme.Base == "" {
 		if name := js.Assigned(src, "BOOMR.themeName").Text(); name != "" {
 			s.monitoredTheme = Theme{Base: name, Version: js.Assigned(src, "BOOMR.themeVersion").Text()}
@@ -44,17 +40,29 @@ func (s *homeScan) scriptCode(src []byte) {
 		}
 		return
 	}
-	if !bytes.Contains(src, []byte("createElement")) && !bytes.Contains(src, []byte("getScript")) {
-		return
-	}
 	if _, loader, ok := bytes.Cut(src, []byte("function asyncLoad")); ok {
 		for address := range js.Assigned(loader, "urls").Items() {
 			s.resource(traceScriptTag, address.Text())
 		}
 	}
+	if s.block != "" {
+		s.blockCode(src)
+		return
+	}
+	for _, call := range [...]string{"createElement", "getScript", "XMLHttpRequest"} {
+		if bytes.Contains(src, []byte(call)) {
+			s.loaderCode(src)
+			return
+		}
+	}
+}
+
+// loaderCode reads a script that loads others. It may name addresses that it
+// never loads, so one counts only if it is listed or passes on the shop's domain.
+func (s *homeScan) loaderCode(src []byte) {
 	for address := range js.URLs(src) {
-		// A script names many addresses that it never loads, so only a listed one counts.
-		if u := parseAssetURL("//" + string(address)); u.mayBeScript() && s.list.byURL(u) != nil {
+		u := parseAssetURL("//" + string(address))
+		if u.mayBeScript() && (s.list.byURL(u) != nil || u.namesShop && strings.HasSuffix(u.path, ".js")) {
 			s.traces.add(appTrace{kind: traceLoader, url: u})
 		}
 	}
@@ -106,8 +114,7 @@ func (s *homeScan) scriptData(src []byte) {
 	for _, id := range []string{"gid://shopify/", `gid:\/\/shopify\/`, `gid:\u002F\u002Fshopify`, "Z2lkOi8vc2hvcGlmeS9"} {
 		s.hasGlobalIDs = s.hasGlobalIDs || bytes.Contains(src, []byte(id))
 	}
-	if _, id, ok := bytes.Cut(src, []byte("Shop/")); ok && s.home.ShopID == 0 &&
-		bytes.HasSuffix(src[:len(src)-len(id)], []byte("gid://shopify/Shop/")) {
+	if _, id, ok := bytes.Cut(src, []byte("gid://shopify/Shop/")); ok && s.home.ShopID == 0 {
 		s.home.ShopID = js.Value(id).Int()
 	}
 	for {

@@ -5,7 +5,8 @@ import (
 	"iter"
 )
 
-// lookBack bounds the search for a URL's surroundings, which keeps URLs linear.
+// lookBack bounds the search for a URL's surroundings, so that a "/*" in some
+// string does not hide the rest of the script.
 const lookBack = 512
 
 // URLs yields the strings of src that begin with "http://", "https://" or "//",
@@ -13,40 +14,47 @@ const lookBack = 512
 // in a comment or an array, where scripts keep the lists of what they block or delay.
 func URLs(src []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for at := 0; ; {
+		var around surroundings
+		for at, last := 0, 0; ; {
 			i := bytes.Index(src[at:], []byte("//"))
 			if i < 0 {
 				return
 			}
-			before := src[max(0, at+i-lookBack) : at+i]
-			before = bytes.TrimSuffix(bytes.TrimSuffix(before, []byte("https:")), []byte("http:"))
+			before := bytes.TrimSuffix(bytes.TrimSuffix(src[last:at+i], []byte("https:")), []byte("http:"))
 			at += i + 2
 			if len(before) == 0 || !isQuote(before[len(before)-1]) {
 				continue
 			}
+			around.advance(before, last == 0)
 			start := at
 			for at < len(src) && src[at] > ' ' && !isQuote(src[at]) {
 				at++
 			}
-			if !inArray(before) && !inComment(before) && !yield(src[start:at]) {
+			last = at
+			if around == (surroundings{}) && !yield(src[start:at]) {
 				return
 			}
 		}
 	}
 }
 
-// inArray reports whether the nearest bracket opens an array. Code that goes on
-// for so long without any is a list too.
-func inArray(before []byte) bool {
-	i := bytes.LastIndexAny(before, "[](){};=")
-	if i < 0 {
-		return len(before) > lookBack/2
-	}
-	return before[i] == '['
-}
+// surroundings is a guess at what encloses a place in a script. A lexer would do
+// no better without a parser to tell it a regular expression from a division.
+type surroundings struct{ array, lineComment, blockComment bool }
 
-func inComment(before []byte) bool {
-	line := bytes.TrimLeft(before[bytes.LastIndexByte(before, '\n')+1:], space)
-	return bytes.HasPrefix(line, []byte("//")) ||
-		bytes.LastIndex(before, []byte("/*")) > bytes.LastIndex(before, []byte("*/"))
+// advance moves past code, which may be the start of the script.
+func (s *surroundings) advance(code []byte, first bool) {
+	if len(code) > lookBack {
+		code, first = code[len(code)-lookBack:], false
+		s.lineComment, s.blockComment = false, false
+	}
+	if i := bytes.LastIndexAny(code, "[](){};="); i >= 0 {
+		s.array = code[i] == '['
+	}
+	if i := bytes.LastIndexByte(code, '\n'); i >= 0 || first {
+		s.lineComment = bytes.HasPrefix(bytes.TrimLeft(code[i+1:], space), []byte("//"))
+	}
+	if opened, closed := bytes.LastIndex(code, []byte("/*")), bytes.LastIndex(code, []byte("*/")); opened != closed {
+		s.blockComment = opened > closed+1 || closed < 0
+	}
 }

@@ -15,21 +15,27 @@ type Name struct {
 	ID    string // lower-case letters, digits, hyphens and dots
 	Title string
 
-	words []string // without filler
+	words  []string // without filler
+	joined string   // those words run together
 }
+
+// maxWords bounds a name, and with it the work of comparing two.
+const maxWords = 8
 
 // FromHandle names an app after a handle such as "hulk-form-builder".
 func FromHandle(handle string) Name {
 	all := Words(handle)
+	all = all[:min(len(all), maxWords)]
 	words := slices.DeleteFunc(slices.Clone(all), isNoise)
-	if len(strings.Join(words, "")) < 3 {
+	joined := strings.Join(words, "")
+	if len(joined) < 3 {
 		return Name{}
 	}
 	// Filler stays inside a name ("Back In Stock"), and goes from its end.
 	for isNoise(all[len(all)-1]) {
 		all = all[:len(all)-1]
 	}
-	return Name{ID: strings.Join(all, "-"), Title: title(all), words: words}
+	return Name{ID: strings.Join(all, "-"), Title: title(all), words: words, joined: joined}
 }
 
 // Verbatim names an app after every word of handle, filler or not.
@@ -39,8 +45,16 @@ func Verbatim(handle string) Name {
 }
 
 // FromFile names an app after a file such as "algolia_autocomplete.min.js".
-// Bundlers' hashes and the names of common libraries name nobody.
+// A bundler's hash, a common library, an abbreviation or one plain word names nobody.
 func FromFile(file string) Name {
+	name := fromSegment(file)
+	if len(name.joined) < minFileName || len(name.words) == 1 && isCommon(name.joined) {
+		return Name{}
+	}
+	return name
+}
+
+func fromSegment(file string) Name {
 	parts := strings.FieldsFunc(file, isSeparator)
 	parts = slices.DeleteFunc(parts, func(part string) bool {
 		word := strings.ToLower(part)
@@ -58,6 +72,9 @@ func FromURL(host, path string) Name {
 	}
 	if name := FromHandle(tenant); name.ID != "" {
 		return name
+	}
+	if rest, ok := strings.CutPrefix(path, "/gh/"); ok {
+		_, path, _ = strings.Cut(rest, "/") // the repository, not its owner
 	}
 	for segment := range strings.SplitSeq(path, "/") {
 		segment, _, _ = strings.Cut(strings.TrimPrefix(segment, "@"), "@") // a package's version
@@ -82,11 +99,11 @@ func fromVendor(host, path string) Name {
 	}
 	name.ID = domain
 	for part := range strings.FieldsFuncSeq(strings.TrimSuffix(host, domain)+path, func(r rune) bool { return r == '.' || r == '/' }) {
-		product := FromFile(part)
+		product := fromSegment(part)
 		if len(product.topics()) > 0 && !strings.Contains(path, part+".myshopify.") {
 			if !product.contains(name) && !name.contains(product) {
 				name.Title += " " + product.Title
-				name.words = append(name.words, product.words...)
+				name.words, name.joined = append(name.words, product.words...), name.joined+product.joined
 			}
 			break
 		}
@@ -109,43 +126,53 @@ func tenantOf(host string) (tenant string, shared bool) {
 	return "", false
 }
 
-// Resembles reports whether two names are likely one app's: one spells out the
-// other, or they share a brand and do not differ in what the app does.
-func (n Name) Resembles(other Name) bool {
-	if len(n.words) == 0 || len(other.words) == 0 {
+// Resembles reports whether n is likely another name for the app called known:
+// one spells out the other, or they share a brand and a second word or purpose.
+// A vendor's name alone does not tell its apps apart, and "TikTok" within a name
+// does not make the app TikTok's.
+func (n Name) Resembles(known Name) bool {
+	if n.joined == "" || known.joined == "" {
 		return false
 	}
-	if n.ID == other.ID || n.contains(other) || other.contains(n) {
+	if known.contains(n) || n.contains(known) && (len(known.words) > 1 || !isCommon(known.joined)) {
 		return true
 	}
-	if !n.hasBrandOf(other) && !other.hasBrandOf(n) {
+	shared := 0
+	hasBrand := false
+	for _, word := range n.words {
+		if slices.Contains(known.words, word) {
+			shared++
+			hasBrand = hasBrand || len(word) >= minBrand && !isCommon(word)
+		}
+	}
+	if !hasBrand {
 		return false
 	}
-	ours, theirs := n.topics(), other.topics()
-	return len(ours) == 0 || len(theirs) == 0 ||
-		slices.ContainsFunc(ours, func(topic string) bool { return slices.Contains(theirs, topic) })
+	ours, theirs := n.topics(), known.topics()
+	if len(ours) == 0 || len(theirs) == 0 {
+		return shared > 1
+	}
+	return isSubset(ours, theirs) || isSubset(theirs, ours)
 }
 
-func (n Name) contains(other Name) bool {
-	part := strings.Join(other.words, "")
-	return len(part) >= minBrand && strings.Contains(strings.Join(n.words, ""), part)
-}
-
-func (n Name) hasBrandOf(other Name) bool {
-	joined := strings.Join(n.words, "")
-	return slices.ContainsFunc(other.words, func(word string) bool {
-		return len(word) >= minBrand && !isCommon(word) && strings.Contains(joined, word)
-	})
+func (n Name) contains(part Name) bool {
+	if len(part.joined) < minBrand {
+		return part.joined == n.words[0]
+	}
+	return strings.Contains(n.joined, part.joined)
 }
 
 func (n Name) topics() (found []string) {
-	joined := strings.Join(n.words, " ")
 	for _, topic := range topics {
-		if strings.Contains(joined, topic) {
+		if strings.Contains(n.joined, topic) {
 			found = append(found, topic)
 		}
 	}
 	return found
+}
+
+func isSubset(part, whole []string) bool {
+	return !slices.ContainsFunc(part, func(s string) bool { return !slices.Contains(whole, s) })
 }
 
 // Words splits a handle into lower-case words of ASCII letters and digits.

@@ -5,14 +5,18 @@ import (
 	"strings"
 )
 
-// minBrand is the length below which a word turns up inside others by chance.
-const minBrand = 4
+const (
+	// minBrand is the length below which a word turns up inside others by chance.
+	minBrand = 4
+	// minFileName is the length below which a file's name is an abbreviation.
+	minFileName = 6
+)
 
 // filler holds the words that any app's handles and files may have.
-var filler = set(`a all an and api app application apps asset assets base bin block blocks bootstrap bucket build
+var filler = set(`a ajax all an and api app application apps asset assets base bin block blocks bootstrap bucket build
 	bundled by cdn chunk client cloud com common config core css default deploy dev dist embed embedded esm ext extension
-	extensions external file files for front frontend gh global helper helpers in include index init install io javascript
-	jquery js latest lib libs live load loader main master media min module net new npm of online php plugin plugins
+	extensions external file files for front frontend generated get gh global helper helpers in include index init install installed
+	intltelinput io javascript jquery js latest lib libs live load loader main master media min module net new npm of online original php plugin plugins
 	polyfill polyfills prod production public react release remix resources runtime script scripts scripttag scripttags sdk
 	server service services settings shop shopify shops src staging static storage store storefront style styles swiper
 	tae tag tags test the theme themes to ui umd update uploads utils vendor vendors version vite web widget widgets with www`)
@@ -27,7 +31,7 @@ var topics = strings.Fields(`accessib affiliat announce badge banner bar blog bo
 // common holds the other words that are nobody's brand.
 var common = set(`advanced analytics auto back best boost booster builder button buttons contact custom customer easy
 	free google image images integration king magic manager marketing page pages plus power product products quick simple
-	smart suite super tools ultimate`)
+	smart suite super tools ultimate amazon facebook microsoft pinterest snapchat tiktok youtube`)
 
 var acronyms = set(`ai b2b bogo ccpa crm eu faq gdpr gtm ld json pdf seo sms ugc`)
 
