@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -78,8 +77,6 @@ func workers(h queue.Handler) queue.Workers {
 	return queue.Workers{Handlers: map[string]queue.Handler{"read": h}}
 }
 
-var softStop = regexp.MustCompile(`.*Soft stop timeout.*\n`)
-
 // start runs w until stop is called, and fails the test if trouble is logged.
 func start(t *testing.T, q *queue.Queue, w queue.Workers) (stop func()) {
 	var log bytes.Buffer
@@ -90,7 +87,7 @@ func start(t *testing.T, q *queue.Queue, w queue.Workers) (stop func()) {
 	return func() {
 		cancel()
 		assert.NoError(t, group.Wait())
-		assert.Empty(t, softStop.ReplaceAllString(log.String(), ""))
+		assert.Empty(t, log.String())
 	}
 }
 

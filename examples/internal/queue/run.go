@@ -45,7 +45,7 @@ func (w Workers) withDefaults() Workers {
 func (q *Queue) Run(ctx context.Context, w Workers) error {
 	w = w.withDefaults()
 	config := &river.Config{
-		Logger:          slog.New(warnings{w.Log.Handler()}),
+		Logger:          slog.New(errorsOnly{w.Log.Handler()}),
 		Queues:          map[string]river.QueueConfig{},
 		Workers:         river.NewWorkers(),
 		FetchCooldown:   5 * time.Millisecond,
@@ -97,9 +97,9 @@ func (q *Queue) RunDue(ctx context.Context, w Workers) error {
 	return nil
 }
 
-// warnings drops River's routine messages.
-type warnings struct{ slog.Handler }
+// errorsOnly drops River's routine messages, such as the warning that Grace is over.
+type errorsOnly struct{ slog.Handler }
 
-func (h warnings) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+func (h errorsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelError && h.Handler.Enabled(ctx, level)
 }

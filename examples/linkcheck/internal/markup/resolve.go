@@ -34,6 +34,9 @@ const (
 	inline       // data:, javascript: and the like, which lead nowhere
 )
 
+// Resolve reads an absolute address, such as one from a sitemap.
+func Resolve(address string) Target { return new(resolver).resolve(address) }
+
 // resolver follows the WHATWG URL standard. net/url does not: it rejects
 // addresses that browsers follow, and reads others differently.
 type resolver struct {

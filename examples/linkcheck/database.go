@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"database/sql"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+	"github.com/botiquette/botiquette/examples/linkcheck/internal/report"
+	"github.com/botiquette/botiquette/internal/cli"
+)
+
+// migrations version the tables and the JSON inside them.
+var migrations = []string{`
+CREATE TABLE store (key TEXT PRIMARY KEY, settings TEXT NOT NULL);
+CREATE TABLE report (
+	id      INTEGER PRIMARY KEY,
+	store   TEXT NOT NULL,
+	summary TEXT NOT NULL,
+	body    BLOB NOT NULL -- a report.Report as gzipped JSON
+);
+CREATE INDEX report_store ON report (store, id);
+`}
+
+// scanKind is the only kind of entry in the schedule.
+const scanKind = "scan"
+
+// keptReports is how many of a store's reports are kept: a year of monthly scans.
+const keptReports = 12
+
+type dbFlag struct{ queue.Flags }
+
+// with opens the database for as long as do runs.
+func (f dbFlag) with(ctx context.Context, p *cli.Program, do func(*queue.Queue) error) error {
+	source := f.DB
+	if source == "" {
+		dir, err := p.StateDir()
+		if err != nil {
+			return err
+		}
+		source = filepath.Join(dir, "linkcheck.db")
+	}
+	q, err := queue.Open(ctx, source, "linkcheck", migrations...)
+	if err != nil {
+		return err
+	}
+	return errors.Join(do(q), q.Close())
+}
+
+func saveSettings(ctx context.Context, tx *queue.Tx, key string, s settings) error {
+	text, err := json.Marshal(s, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = tx.ExecContext(ctx, `INSERT INTO store VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET settings = excluded.settings`, key, string(text))
+	}
+	return err
+}
+
+func loadSettings(ctx context.Context, q *queue.Queue, key string) (s settings, err error) {
+	var text []byte
+	if err := q.DB().QueryRowContext(ctx, `SELECT settings FROM store WHERE key = $1`, key).Scan(&text); err != nil {
+		return s, fmt.Errorf("reading the settings of %s: %w", key, err)
+	}
+	if err := json.Unmarshal(text, &s); err != nil {
+		return s, fmt.Errorf("the settings of %s are corrupt; enrol it again: %w", key, err)
+	}
+	return s, nil
+}
+
+// saveReport stores r and ends job, both or neither.
+func saveReport(ctx context.Context, job *queue.Job, r *report.Report) error {
+	var body bytes.Buffer
+	zip := gzip.NewWriter(&body)
+	if err := errors.Join(json.MarshalWrite(zip, r, jsontext.AllowInvalidUTF8(true), json.OmitZeroStructFields(true)), zip.Close()); err != nil {
+		return err
+	}
+	return job.Finish(ctx, func(tx *queue.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO report (store, summary, body) VALUES ($1, $2, $3)`, job.Key, cli.Text(r.Summary()), body.Bytes()); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM report WHERE store = $1 AND id NOT IN (
+			SELECT id FROM report WHERE store = $1 ORDER BY id DESC LIMIT $2)`, job.Key, keptReports)
+		return err
+	})
+}
+
+// loadReport returns the store's report from so many scans back, or nil.
+func loadReport(ctx context.Context, q *queue.Queue, key string, back int) (*report.Report, error) {
+	var body []byte
+	err := q.DB().QueryRowContext(ctx, `SELECT body FROM report WHERE store = $1 ORDER BY id DESC LIMIT 1 OFFSET $2`, key, back).Scan(&body)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := new(report.Report)
+	zip, err := gzip.NewReader(bytes.NewReader(body))
+	if err == nil {
+		err = json.UnmarshalRead(zip, r)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("a stored report of %s is corrupt (%w); remove --purge clears its reports", key, err)
+	}
+	return r, nil
+}
+
+// latestSummary returns "" if the store has no report.
+func latestSummary(ctx context.Context, q *queue.Queue, key string) (summary string, err error) {
+	err = q.DB().QueryRowContext(ctx, `SELECT coalesce((SELECT summary FROM report WHERE store = $1 ORDER BY id DESC LIMIT 1), '')`, key).Scan(&summary)
+	return summary, err
+}
+
+// deleteStore deletes a store's settings and, to purge, its reports, which it counts.
+func deleteStore(ctx context.Context, tx *queue.Tx, key string, purge bool) (int64, error) {
+	if _, err := tx.ExecContext(ctx, `DELETE FROM store WHERE key = $1`, key); err != nil || !purge {
+		return 0, err
+	}
+	result, err := tx.ExecContext(ctx, `DELETE FROM report WHERE store = $1`, key)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"io"
+	"slices"
+	"time"
+)
+
+type jsonReport struct {
+	Store          string          `json:"store"`
+	Started        time.Time       `json:"started"`
+	Finished       time.Time       `json:"finished"`
+	CutShort       bool            `json:"cut_short"`
+	CutShortReason string          `json:"cut_short_reason,omitempty"`
+	Counts         map[Verdict]int `json:"counts"`
+	Notes          []string        `json:"notes"`
+	Changes        *Changes        `json:"changes,omitzero"`
+	Pages          []Page          `json:"pages"`
+}
+
+type jsonPage struct {
+	URL       string   `json:"url"`
+	Status    int      `json:"status"`
+	Verdict   Verdict  `json:"verdict"`
+	Broken    bool     `json:"broken"`
+	Reason    string   `json:"reason,omitempty"`
+	InSitemap bool     `json:"in_sitemap"`
+	Redirects []Hop    `json:"redirects"`
+	Referrers []string `json:"referrers"`
+	Links     []Link   `json:"links"`
+}
+
+func (r *Report) json(w io.Writer) error {
+	counts := map[Verdict]int{OK: 0, Broken: 0, Skipped: 0, Unverified: 0}
+	for verdict := range counts {
+		counts[verdict] = r.Count(verdict)
+	}
+	spellOut := json.MarshalToFunc(func(enc *jsontext.Encoder, p *Page) error {
+		links := slices.AppendSeq(make([]Link, 0, len(p.Refs)), r.Links(p))
+		return json.MarshalEncode(enc, jsonPage{p.URL, p.Status, p.Verdict, p.Verdict == Broken, p.Reason, p.InSitemap, p.Redirects, r.Referrers(p), links})
+	})
+	return json.MarshalEncode(
+		jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true), jsontext.WithIndent(" ")),
+		jsonReport{r.Store, r.Started, r.Finished, r.CutShort != "", r.CutShort, counts, r.Notes, r.Changes, r.Pages},
+		json.WithMarshalers(spellOut), json.Deterministic(true))
+}

@@ -1,0 +1,131 @@
+// Package report holds the result of a scan, compares it with the one before,
+// and writes it in five formats.
+//
+// Addresses, link texts and reasons come from the site. Each format escapes
+// them in its own way, so that they stay text.
+package report
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+)
+
+// A Verdict says what became of an address.
+type Verdict string
+
+// The verdicts. Only Broken fails a scan.
+const (
+	OK         Verdict = "ok"
+	Broken     Verdict = "broken"
+	Skipped    Verdict = "skipped"    // not requested, on purpose
+	Unverified Verdict = "unverified" // the answer does not show whether a visitor gets the page
+)
+
+// Report is one scan of one store. Its field names are part of the stored format.
+type Report struct {
+	Store             string // the address at which the scan began
+	Started, Finished time.Time
+	CutShort          string // why the scan ended early, if it did
+	Notes             []string
+	Pages             []Page // in order of URL
+	Labels            []Label
+
+	// Set by [Report.Compare].
+	Changes *Changes
+	Doubts  map[string][]string // links last seen broken that this scan could not judge, with their referrers
+}
+
+// Page is one address: a page, a file, or a fragment that was not found.
+type Page struct {
+	URL       string
+	Status    int // after any redirects; zero if nothing was requested or answered
+	Verdict   Verdict
+	Reason    string
+	Redirects []Hop
+	InSitemap bool
+	Refs      []Ref // in order of From
+}
+
+// Hop is one redirect.
+type Hop struct {
+	Status int    `json:"status"`
+	To     string `json:"to"`
+}
+
+// Ref is one link, as indexes into Pages and Labels. A large store has millions.
+type Ref struct{ From, Label uint32 }
+
+// Label is how a link appears on its page.
+type Label struct{ Element, Text string }
+
+// Link is a [Ref] spelt out.
+type Link struct {
+	From    string `json:"from"`
+	Element string `json:"element"`
+	Text    string `json:"text"`
+}
+
+// Links yields every link to p.
+func (r *Report) Links(p *Page) iter.Seq[Link] {
+	return func(yield func(Link) bool) {
+		for _, ref := range p.Refs {
+			label := r.Labels[ref.Label]
+			if !yield(Link{r.Pages[ref.From].URL, label.Element, label.Text}) {
+				return
+			}
+		}
+	}
+}
+
+// Referrers returns the pages that link to p, each once.
+func (r *Report) Referrers(p *Page) []string {
+	var urls []string
+	for i, ref := range p.Refs {
+		if i == 0 || ref.From != p.Refs[i-1].From {
+			urls = append(urls, r.Pages[ref.From].URL)
+		}
+	}
+	return urls
+}
+
+// With yields the pages that have a verdict.
+func (r *Report) With(v Verdict) iter.Seq[*Page] {
+	return func(yield func(*Page) bool) {
+		for i := range r.Pages {
+			if r.Pages[i].Verdict == v && !yield(&r.Pages[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Count returns how many pages have a verdict.
+func (r *Report) Count(v Verdict) (n int) {
+	for range r.With(v) {
+		n++
+	}
+	return n
+}
+
+// Summary returns the counts on one line.
+func (r *Report) Summary() string {
+	s := fmt.Sprintf("%d broken, %d unverified, %d skipped, %d ok", r.Count(Broken), r.Count(Unverified), r.Count(Skipped), r.Count(OK))
+	if r.Changes != nil {
+		s += fmt.Sprintf("; %d newly broken, %d mended", len(r.Changes.Broke), len(r.Changes.Mended))
+	}
+	if r.CutShort != "" {
+		s += "; cut short: " + r.CutShort
+	}
+	return s
+}
+
+// Chain returns p's redirects on one line.
+func (p *Page) Chain() string {
+	hops := make([]string, len(p.Redirects))
+	for i, hop := range p.Redirects {
+		hops[i] = fmt.Sprintf("%d → %s", hop.Status, hop.To)
+	}
+	return strings.Join(hops, ", ")
+}

@@ -1,0 +1,40 @@
+// Linkcheck finds the broken links on a store, once or on a schedule.
+//
+//	linkcheck scan shop.example
+//
+// All its manners come from bot.yaml and [fetch.Visit]. See docs/linkcheck.md.
+package main
+
+import (
+	_ "embed" // for the policy
+
+	"github.com/alecthomas/kong"
+
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/internal/cli"
+)
+
+//go:embed bot.yaml
+var botYAML []byte
+
+type commands struct {
+	Scan   scanCommand   `cmd:"" help:"Check a store's links now. Exits 1 if any is broken."`
+	Enrol  enrolCommand  `cmd:"" aliases:"enroll" help:"Put a store on the schedule, or replace its settings."`
+	Remove removeCommand `cmd:"" help:"Take a store off the schedule, and stop its scan if one is running."`
+	List   listCommand   `cmd:"" help:"Show the schedule and each store's latest result."`
+	Run    runCommand    `cmd:"" help:"Scan enrolled stores as they fall due."`
+	Report reportCommand `cmd:"" help:"Write the report of a scheduled scan. Exits 1 if a link is broken."`
+}
+
+func program() *cli.Program {
+	return &cli.Program{
+		Name:        "linkcheck",
+		Description: "Finds the broken links on a store, for its owner.",
+		Policy:      botYAML,
+		Remember:    true,
+	}
+}
+
+func main() {
+	program().Main(new(commands), kong.Bind(fetch.Config{}))
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+	"github.com/botiquette/botiquette/examples/linkcheck/internal/crawl"
+	"github.com/botiquette/botiquette/examples/linkcheck/internal/report"
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/internal/cli"
+)
+
+type runCommand struct {
+	Once    bool `help:"Scan the stores that are due, then exit: 1 if a link is broken, 2 if a scan failed."`
+	Workers int  `default:"4" help:"Scan this many stores at once."`
+	dbFlag
+	cli.Flags
+}
+
+func (c *runCommand) Run(ctx context.Context, p *cli.Program, config fetch.Config) error {
+	if c.Workers < 1 {
+		return errors.New("--workers must be at least 1")
+	}
+	bot, closer, err := c.Bot(p, config)
+	if err != nil {
+		return err
+	}
+	defer closer.Close()
+	return c.with(ctx, p, func(q *queue.Queue) error {
+		s := &scheduler{p: p, q: q, bot: bot}
+		workers := queue.Workers{
+			Handlers:   map[string]queue.Handler{scanKind: s.handle},
+			Concurrent: c.Workers,
+			Grace:      time.Millisecond, // a scan takes too long to wait for
+			Log:        slog.New(slog.NewTextHandler(p.Stderr, nil)),
+		}
+		if !c.Once {
+			p.Notef("scanning stores as they fall due; Ctrl-C stops")
+			return q.Run(ctx, workers)
+		}
+		if err := errors.Join(q.RunDue(ctx, workers), ctx.Err()); err != nil {
+			return err
+		}
+		switch {
+		case s.failed:
+			return errors.New("not every store could be scanned")
+		case s.broken:
+			return cli.ErrFindings
+		}
+		return nil
+	})
+}
+
+type scheduler struct {
+	p   *cli.Program
+	q   *queue.Queue
+	bot *fetch.Bot
+
+	mu             sync.Mutex // also keeps one store's lines together
+	broken, failed bool
+}
+
+func (s *scheduler) handle(ctx context.Context, job *queue.Job) error {
+	s.p.Notef("scanning %s", job.Key)
+	r, err := s.scan(ctx, job)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil {
+		if ctx.Err() != nil || errors.Is(err, queue.ErrNotEnrolled) {
+			s.p.Notef("stopped scanning %s", job.Key)
+		} else {
+			s.failed = true
+		}
+		return err
+	}
+	s.broken, s.failed = s.broken || r.Count(report.Broken) > 0, s.failed || unchecked(r) != nil
+	fmt.Fprintf(s.p.Stdout, "%s: %s\n", job.Key, cli.Text(r.Summary()))
+	if r.Changes != nil {
+		for _, url := range r.Changes.Broke {
+			fmt.Fprintf(s.p.Stdout, "  broke   %s\n", cli.Text(url))
+		}
+		for _, url := range r.Changes.Mended {
+			fmt.Fprintf(s.p.Stdout, "  mended  %s\n", cli.Text(url))
+		}
+	}
+	return nil
+}
+
+// outageRetries, with the queue's back-off, outlast an outage of an hour.
+const outageRetries = 6
+
+// scan scans a store and saves the report, unless it is stopped first.
+func (s *scheduler) scan(ctx context.Context, job *queue.Job) (*report.Report, error) {
+	stored, err := loadSettings(ctx, s.q, job.Key)
+	if err != nil {
+		return nil, err
+	}
+	opts, err := stored.options()
+	if err != nil {
+		return nil, err
+	}
+	before, err := loadReport(ctx, s.q, job.Key, 0)
+	if err != nil {
+		return nil, err
+	}
+	r, err := crawl.Scan(ctx, s.bot, opts)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	// A store that is down is tried again soon. One that answers with a block is not.
+	if home := r.Find(r.Store); home.Verdict == report.Unverified && home.Status == 0 && job.Failures < outageRetries {
+		if err := unchecked(r); err != nil {
+			return nil, err
+		}
+	}
+	if before != nil {
+		r.Compare(before)
+	}
+	return r, saveReport(ctx, job, r)
+}

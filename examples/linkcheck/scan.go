@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/botiquette/botiquette/examples/linkcheck/internal/crawl"
+	"github.com/botiquette/botiquette/examples/linkcheck/internal/report"
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/internal/cli"
+)
+
+type scanCommand struct {
+	storeFlags
+	formatFlag
+	cli.Flags
+}
+
+func (c *scanCommand) Run(ctx context.Context, p *cli.Program, config fetch.Config) error {
+	s, err := c.settings()
+	if err != nil {
+		return err
+	}
+	opts, err := s.options()
+	if err != nil {
+		return err
+	}
+	bot, closer, err := c.Bot(p, config)
+	if err != nil {
+		return err
+	}
+	defer closer.Close()
+	if opts.Merchant != nil {
+		p.Notef("requests to %s carry its merchant's signature", opts.Merchant.Host())
+	}
+
+	erase := func() {}
+	if !c.Verbose {
+		opts.Progress, erase = progressBar(p.Stderr)
+	}
+	r, err := crawl.Scan(ctx, bot, opts)
+	erase()
+	if err != nil {
+		return err
+	}
+	if err := c.write(p, r); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+type formatFlag struct {
+	Format string `short:"f" enum:"text,json,csv,junit,html" default:"text" help:"One of text, json, csv, junit and html."`
+}
+
+// write writes r, and returns the error that gives the exit status.
+func (f formatFlag) write(p *cli.Program, r *report.Report) error {
+	if err := r.Write(p.Stdout, f.Format); err != nil {
+		return err
+	}
+	if f.Format != "text" {
+		p.Notef("%s: %s", r.Store, r.Summary())
+	}
+	if r.Count(report.Broken) > 0 {
+		return cli.ErrFindings
+	}
+	return unchecked(r)
+}
+
+// unchecked is an error if a scan judged no address: that must not pass for a
+// store without broken links.
+func unchecked(r *report.Report) error {
+	if r.Count(report.OK)+r.Count(report.Broken) > 0 {
+		return nil
+	}
+	home := r.Find(r.Store)
+	if len(home.Redirects) == 0 {
+		return fmt.Errorf("nothing could be checked: %s", home.Reason)
+	}
+	end := home.Redirects[len(home.Redirects)-1].To
+	if home.Reason == crawl.Elsewhere {
+		return fmt.Errorf("nothing could be checked: %s redirects to %s; scan that, or name it with --domain", r.Store, end)
+	}
+	return fmt.Errorf("nothing could be checked: %s redirects to %s: %s", r.Store, end, home.Reason)
+}
