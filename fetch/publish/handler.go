@@ -1,0 +1,88 @@
+package publish
+
+import (
+	"bytes"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botiquette/botiquette/fetch/policy"
+	"github.com/botiquette/botiquette/signing"
+)
+
+// Handler serves the bot's page at / and at the path of the policy's URL, the
+// other [Files] beside both, and the key directory. It answers 404 elsewhere.
+//
+// A signed policy needs its key, or several while one is being rotated. An
+// unsigned policy publishes none.
+func Handler(p policy.Policy, keys ...*signing.Key) (http.Handler, error) {
+	b, err := newBot(p)
+	if err != nil {
+		return nil, err
+	}
+	files, err := b.files()
+	if err != nil {
+		return nil, err
+	}
+	r := routes{}
+	for _, f := range files {
+		body := func() ([]byte, error) { return f.Body, nil }
+		if f.Name == IPListName {
+			body = b.ipList // its readers expect a date of today
+		}
+		h := serve(f.Type, body)
+		r.add("/"+f.Name, h)
+		r.add(b.beside(f.Name).Path, h)
+		r.add(b.page.JoinPath(f.Name).Path, h) // beside the page with a slash at its end
+	}
+	r.add("/", r["/"+PageName])
+	r.add(b.page.Path, r[""])
+
+	if b.keys != nil {
+		if len(keys) == 0 {
+			return nil, p.Errorf("signature_agent", "the bot signs, so its key must be published; give the key, or remove signature_agent")
+		}
+		if slices.ContainsFunc(keys, func(k *signing.Key) bool { return k == nil || k.ID() == "" }) {
+			return nil, errors.New("publish: a key is empty; get one from signing.LoadKey or signing.GenerateKey")
+		}
+		r.add(b.keys.Path, signing.Directory(b.SignatureAgent, keys...))
+	}
+	return r, nil
+}
+
+// routes maps whole paths, without a final slash, to handlers. A policy's URL
+// is not safe as a pattern of [http.ServeMux].
+type routes map[string]http.Handler
+
+func (r routes) add(path string, h http.Handler) { r[strings.TrimSuffix(path, "/")] = h }
+
+func (r routes) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	h, ok := r[strings.TrimSuffix(req.URL.Path, "/")]
+	switch {
+	case !ok:
+		http.NotFound(w, req)
+	case req.Method != http.MethodGet && req.Method != http.MethodHead:
+		w.Header().Set("Allow", "GET, HEAD")
+		http.Error(w, "this address takes GET and HEAD", http.StatusMethodNotAllowed)
+	default:
+		h.ServeHTTP(w, req)
+	}
+}
+
+func serve(contentType string, body func() ([]byte, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		data, err := body()
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		h := w.Header()
+		h.Set("Content-Type", contentType)
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+		h.Set("Cache-Control", "no-cache") // a new policy must show at once
+		http.ServeContent(w, req, "", time.Time{}, bytes.NewReader(data))
+	})
+}

@@ -1,0 +1,308 @@
+package publish
+
+import (
+	"fmt"
+	"maps"
+	"net/mail"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/botiquette/botiquette/fetch/policy"
+)
+
+// document says what the policy promises. The way to stop the bot comes first,
+// since that is what most readers came for.
+func (b *bot) document() document {
+	doc := document{
+		Title:   b.Name,
+		Version: b.Version,
+		Lead: append(prose(b.Purpose), paragraph(
+			b.Name, " is an automated program, or bot, that reads websites. If you found its name in your site’s log, ",
+			"this page tells you what it asks for, how often, and how to stop it.")),
+		Facts: b.facts(),
+	}
+	for _, s := range []section{
+		{"stop", "How to stop it", b.stopping()},
+		{"paths", "What it asks for", b.paths()},
+		{"pace", "How fast it goes", b.pace()},
+		{"never", "What it never does", b.never()},
+		{"recognise", "How to recognise it", b.identity()},
+		{"addresses", "Where it comes from", b.addresses()},
+		{"data", "What happens to the data", prose(b.Data)},
+		{"contact", "Whom to write to", b.contact()},
+	} {
+		if len(s.Blocks) > 0 {
+			doc.Sections = append(doc.Sections, s)
+		}
+	}
+	return doc
+}
+
+func (b *bot) facts() []fact {
+	block := "Within " + length(b.Robots.Refresh)
+	if b.Robots.PerVisit {
+		block = "From its next visit"
+	}
+	pace := fact{"Steady pace on your site", rate(b.Services, b.Pace.Host.Every), "pace"}
+	if b.UserAgent == policy.Browser {
+		pace.Value = count(b.Services, "page") + " " + every(b.Pace.Host.Every)
+	}
+	facts := []fact{pace, {"A block in robots.txt works", block, "stop"}}
+	if b.SignatureAgent != "" {
+		facts = append(facts, fact{"Its requests are", "Signed", "recognise"})
+	}
+	return facts
+}
+
+func (b *bot) stopping() []block {
+	blocks := []block{
+		paragraph("To keep it off your whole site, put these lines in your ", code("/robots.txt"),
+			", in place of any others that name ", b.Name, ":"),
+		{Code: "User-agent: " + b.Name + "\nDisallow: /"},
+	}
+	if b.Robots.PerVisit {
+		blocks = append(blocks, paragraph("This works from its next visit: it keeps no copy of that file between visits, and none for more than ",
+			length(b.Robots.Refresh), ". After that it asks for nothing but the file itself."))
+	} else {
+		blocks = append(blocks, paragraph("This works within ", length(b.Robots.Refresh),
+			", the longest that it keeps a copy of that file. After that it asks for nothing but the file itself."))
+	}
+	if path := b.samplePath(); path != "" {
+		blocks = append(blocks,
+			paragraph("To keep it from only one part, name that part instead. For example:"),
+			block{Code: "User-agent: " + b.Name + "\nDisallow: " + path})
+	}
+
+	var notes []line
+	if len(b.FormerNames) > 0 {
+		notes = append(notes, say("It used to be called ", series(b.FormerNames, "and"), ". Rules under any name that it has had still hold."))
+	}
+	if b.Robots.BothGroups {
+		notes = append(notes, say("It obeys your rules for ", code("User-agent: *"), " as well as those that name it."))
+	} else {
+		notes = append(notes, say("If none of your rules name it, it obeys those for ", code("User-agent: *"), ". Rules that name it replace those."))
+	}
+	if limit := b.Robots.MaxCrawlDelay; limit > 0 {
+		notes = append(notes, say("To slow it down, add ", code("Crawl-delay: "+seconds(min(limit, 10*time.Second))),
+			" under its name: the seconds to leave between requests. It honours up to ", length(limit), "."))
+	} else {
+		notes = append(notes, say("To slow it down, add ", code("Crawl-delay: 10"),
+			" under its name: the seconds to leave between requests. It honours any delay in full."))
+	}
+	if !b.Robots.AllowWithheld {
+		notes = append(notes, say("If your site denies it ", code("/robots.txt"), ", with status 401 or 403, it stays away."))
+	} else {
+		notes = append(notes, say("It reads status 401 or 403 for ", code("/robots.txt"), " as having no rules, so let it read that file."))
+	}
+	return append(blocks, block{List: notes})
+}
+
+// samplePath returns a robots.txt pattern that blocks part of what the bot reads.
+func (b *bot) samplePath() string {
+	rules := b.rules()
+	for _, rule := range rules {
+		path := strings.TrimRight(rule.Path, "*")
+		if path == "/" && rule.Path != path {
+			return "/private/"
+		}
+		if path != "/" && len(rules) > 1 && !strings.Contains(path, "$") {
+			return path
+		}
+	}
+	return ""
+}
+
+// rules returns the allow rules without those for a path that is denied anyway.
+func (b *bot) rules() []policy.Rule {
+	scope := b.Scope()
+	return slices.DeleteFunc(slices.Clone(b.Allow), func(rule policy.Rule) bool {
+		u, err := url.ParseRequestURI(rule.Path)
+		if err != nil || strings.Contains(rule.Path, "*") {
+			return false
+		}
+		_, denied := scope.Deny(u)
+		_, never := scope.Never(u)
+		return denied || never
+	})
+}
+
+func (b *bot) paths() []block {
+	due := say("Before anything else, and again when its copy is ", length(b.Robots.Refresh), " old.")
+	if b.Robots.PerVisit {
+		due = say("At the start of each visit.")
+	}
+	paths := &table{
+		Head: []string{"Path", "Why", "How often"},
+		Rows: [][]line{{say(code("/robots.txt")), say("To learn your rules."), due}},
+	}
+	patterns := false
+	for _, rule := range b.rules() {
+		path := say(code(rule.Path))
+		if rule.Path == "/*" {
+			path = say("Any page")
+		} else if strings.Contains(rule.Path, "*") {
+			patterns = true
+		}
+		paths.Rows = append(paths.Rows, []line{path, say(oneLine(rule.Why)), b.howOften(rule)})
+	}
+
+	blocks := []block{{Table: paths}}
+	if patterns {
+		blocks = append(blocks, paragraph("A ", code("*"), " stands for any characters. Where rows overlap, the most specific one holds."))
+	}
+	if b.UserAgent == policy.Browser {
+		blocks = append(blocks, paragraph("It opens pages in a real browser, so it also asks for the images, styles, scripts and data that they load, where your ",
+			code("/robots.txt"), " allows."))
+	} else if !b.allowsAll() {
+		blocks = append(blocks, paragraph("It asks for nothing else."))
+	}
+	if b.Retries > 0 {
+		blocks = append(blocks, paragraph("A request that fails may be repeated ", times(b.Retries), ", at the same pace."))
+	}
+	return blocks
+}
+
+func (b *bot) allowsAll() bool {
+	return slices.ContainsFunc(b.Allow, func(rule policy.Rule) bool { return rule.Path == "/*" })
+}
+
+func (b *bot) howOften(rule policy.Rule) (l line) {
+	if rule.AfterFailureOf != "" {
+		l = say("Only after ", code(rule.AfterFailureOf), " has failed, and once for each failure. ")
+	}
+	switch {
+	case rule.Every > 0 && strings.Contains(rule.Path, "*"):
+		l = say(l, "Each at most ", times(b.Services), " ", every(rule.Every), ".")
+	case rule.Every > 0:
+		l = say(l, "At most ", times(b.Services), " ", every(rule.Every), ".")
+	case l == nil:
+		return say("As needed, at the pace below.")
+	}
+	if rule.Every > 0 && rule.PagedBy != "" {
+		l = say(l, " Later pages, from ", code(rule.PagedBy+"=2"), ", are limited only by the pace below.")
+	}
+	return l
+}
+
+func (b *bot) pace() (blocks []block) {
+	limits := &table{Head: []string{"Requests", "Steady pace", "In a burst", "At one time"}}
+	add := func(name string, l policy.Limit) {
+		row := []line{say(name), say("No limit"), say("No limit"), say("No limit")}
+		if l.Every > 0 {
+			row[1], row[2] = say(rate(b.Services, l.Every), perMinute(b.Services, l.Every)), say("Up to ", fmt.Sprint(b.Services*l.Burst))
+		}
+		if l.Every > 0 && b.Services*l.Burst == 1 {
+			row[2] = say("No bursts")
+		}
+		if l.Concurrent > 0 {
+			row[3] = say(fmt.Sprint(b.Services * l.Concurrent))
+		}
+		limits.Rows = append(limits.Rows, row)
+	}
+	add("To your site", b.Pace.Host)
+	if b.Pace.Global.Every > 0 || b.Pace.Global.Concurrent > 0 {
+		add("To all sites together", b.Pace.Global)
+	}
+	if b.UserAgent == policy.Browser {
+		add("For a page’s images, styles and scripts", b.Pace.Assets)
+	}
+
+	if b.Services > 1 {
+		blocks = append(blocks, paragraph(b.Name, " runs as ", count(b.Services, "service"), " that do not coordinate. Each keeps to ",
+			rate(1, b.Pace.Host.Every), " on your site, and heeds your delays and pauses by itself. The limits on this page are for all of them combined."))
+	}
+	blocks = append(blocks, block{Table: limits}, paragraph("These are upper limits, and each host name counts as a site."))
+	if jitter := b.Pace.Host.Jitter; jitter > 0 {
+		blocks = append(blocks, paragraph("It adds up to ", length(jitter), ", at random, to the gap between requests."))
+	}
+	return append(blocks, paragraph("If your site answers 429 or 503, it pauses: for as long as your ", code("Retry-After"),
+		" header asks, or else for a time that grows while such answers go on."))
+}
+
+var areaNames = map[policy.Area]string{
+	policy.Cart:     "a cart, bag or basket",
+	policy.Checkout: "a checkout, a payment or an order",
+	policy.Account:  "an account, a sign-in page or an order history",
+}
+
+func (b *bot) never() []block {
+	var list []line
+	for _, area := range b.Never {
+		list = append(list, say("It never asks for the address of ", areaNames[area], "."))
+	}
+	if len(b.Deny) > 0 {
+		list = append(list, say("It never asks for ", series(b.Deny, "or"), "."))
+	}
+	return []block{{List: append(list,
+		say("It never uses an HTTP method other than ", series(b.Methods, "or"), "."),
+		say("It never sends a request without its name."),
+	)}}
+}
+
+func (b *bot) identity() []block {
+	lead := "Every request has this user agent:"
+	if b.UserAgent == policy.Browser {
+		lead = "Every request has the browser’s own user agent, followed by:"
+	}
+	blocks := []block{paragraph(lead), {Code: b.Agent("")}}
+	if b.SignatureAgent != "" {
+		agent := `"` + b.SignatureAgent + `"`
+		switch b.Signature.Form {
+		case "dictionary":
+			agent = "sig1=" + agent
+		case "directory":
+			agent = `sig1="` + b.keys.String() + `"`
+		}
+		blocks = append(blocks,
+			paragraph("Anyone can copy a name, so it also signs its requests with Web Bot Auth. Your server or CDN can check the signature against ",
+				b.link("its public keys", b.keys), ". A request that it signed has this header:"),
+			block{Code: "Signature-Agent: " + agent})
+	}
+	return append(blocks, paragraph("Software can read the main facts of this page in ", b.link("its agent card", b.beside(CardName)), "."))
+}
+
+func (b *bot) addresses() []block {
+	if len(b.Egress) == 0 {
+		return nil
+	}
+	regions := &table{Head: []string{"Region", "Addresses"}}
+	for _, region := range slices.Sorted(maps.Keys(b.Egress)) {
+		var prefixes []string
+		for _, prefix := range b.Egress[region] {
+			prefixes = append(prefixes, prefix.String())
+		}
+		if region == "" {
+			region = "Any"
+		}
+		regions.Rows = append(regions.Rows, []line{say(oneLine(region)), series(prefixes, "and")})
+	}
+	list := block{Table: regions}
+	if _, plain := b.Egress[""]; plain && len(b.Egress) == 1 {
+		list = block{Paragraph: regions.Rows[0][1]}
+	}
+	return []block{
+		paragraph("Its operator sends requests only from these addresses, which are also in ", b.link("a list for firewalls", b.beside(IPListName)), ":"),
+		list,
+	}
+}
+
+func (b *bot) contact() []block {
+	if b.Contact == "" {
+		return nil
+	}
+	return []block{paragraph("For questions or complaints: ", span{Text: oneLine(b.Contact), URL: contactURI(b.Contact)})}
+}
+
+// contactURI returns the link for an e-mail address or a web page, or "" if
+// contact is something else.
+func contactURI(contact string) string {
+	if u, err := url.Parse(contact); err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http") && !strings.ContainsAny(contact, " \n") {
+		return u.String()
+	}
+	if address, err := mail.ParseAddress(strings.TrimPrefix(contact, "mailto:")); err == nil {
+		return "mailto:" + url.PathEscape(address.Address)
+	}
+	return ""
+}

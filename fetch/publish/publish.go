@@ -1,0 +1,132 @@
+package publish
+
+import (
+	"net/url"
+	"path"
+
+	"github.com/botiquette/botiquette/fetch/policy"
+	"github.com/botiquette/botiquette/internal/canon"
+	"github.com/botiquette/botiquette/signing"
+)
+
+// The names of the files. All but the page itself stand beside the policy's
+// URL: for https://bot.example/bots/about the card is at /bots/card.json.
+const (
+	PageName     = "index.html"
+	MarkdownName = "index.md"
+	CardName     = "card.json"
+	IPListName   = "ips.json"
+)
+
+// A File is one thing that a bot publishes.
+type File struct {
+	Name string
+	URL  string // where the other files expect it
+	Type string // its Content-Type
+	Body []byte
+}
+
+// Files returns the page as HTML and as Markdown, the Signature Agent Card and,
+// if the policy has egress addresses, the IP list.
+//
+// The key directory is not among them: its reply must be signed afresh, so it
+// needs [Handler] or [signing.Directory].
+func Files(p policy.Policy) ([]File, error) {
+	b, err := newBot(p)
+	if err != nil {
+		return nil, err
+	}
+	return b.files()
+}
+
+// HTML returns the bot's page as one document, with no script and nothing to load.
+func HTML(p policy.Policy) ([]byte, error) {
+	b, err := newBot(p)
+	if err != nil {
+		return nil, err
+	}
+	return b.document().html()
+}
+
+// Markdown returns the bot's page in GitHub Flavored Markdown.
+func Markdown(p policy.Policy) ([]byte, error) {
+	b, err := newBot(p)
+	if err != nil {
+		return nil, err
+	}
+	return b.document().markdown(), nil
+}
+
+// Text returns the bot's page as plain text, for a terminal or an e-mail.
+func Text(p policy.Policy) ([]byte, error) {
+	b, err := newBot(p)
+	if err != nil {
+		return nil, err
+	}
+	return b.document().text(), nil
+}
+
+// A bot is a resolved policy and the places where it is published.
+type bot struct {
+	policy.Policy
+	page *url.URL
+	keys *url.URL // nil if the bot is unsigned
+}
+
+func newBot(p policy.Policy) (*bot, error) {
+	p, err := p.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	b := &bot{Policy: p}
+	if b.page, err = canonical(p.URL); err != nil || p.SignatureAgent == "" {
+		return b, err
+	}
+	if b.keys, err = canonical(p.SignatureAgent); err == nil && b.keys.Path == "/" {
+		b.keys.Path = signing.DirectoryPath
+	}
+	return b, err
+}
+
+func canonical(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	return canon.URL(u)
+}
+
+func (b *bot) files() ([]File, error) {
+	doc := b.document()
+	page, err := doc.html()
+	if err != nil {
+		return nil, err
+	}
+	card, err := b.card()
+	if err != nil {
+		return nil, err
+	}
+	files := []File{
+		{PageName, b.page.String(), "text/html; charset=utf-8", page},
+		{MarkdownName, b.beside(MarkdownName).String(), "text/markdown; charset=utf-8", doc.markdown()},
+		{CardName, b.beside(CardName).String(), "application/json", card},
+	}
+	if len(b.Egress) == 0 {
+		return files, nil
+	}
+	list, err := b.ipList()
+	return append(files, File{IPListName, b.beside(IPListName).String(), ipListType, list}), err
+}
+
+func (b *bot) beside(name string) *url.URL { return b.page.ResolveReference(&url.URL{Path: name}) }
+
+// link returns a link that also works in a preview of the page on another host.
+func (b *bot) link(text string, to *url.URL) span {
+	s := span{Text: text, URL: to.String()}
+	if name := path.Base(to.Path); b.beside(name).String() == s.URL && (name == CardName || name == IPListName) {
+		s.Href = name
+	} else if canon.Origin(to) == canon.Origin(b.page) {
+		s.Href = to.RequestURI()
+	}
+	return s
+}
