@@ -134,6 +134,7 @@ func TestBadKeyNamesCauseAndFix(t *testing.T) {
 		pem + pkcs8(t, other.private):                          "line 4: a second private key starts here; keep",
 		pkcs8(t, p256):                                         "line 2: this is an ECDSA key, and only Ed25519 will do; make one",
 		key.jwk(""):                                            `line 1: the JWK has no "d", so it is a public key; use`,
+		"// the bot\n" + key.jwk(d):                            "line 1: the JWK is not valid JSON; look for a comment",
 		other.jwk(d):                                           `line 1: "x" is not the public half of "d"`,
 		key.jwk(d[:len(d)-5] + `"`):                            `line 2: "d" is not 32 bytes`,
 		key.jwk(d + ",\n"):                                     "the JWK is not valid JSON",

@@ -75,10 +75,10 @@ func parseKey(data []byte) (*Key, error) {
 	switch start := strings.TrimSpace(text); {
 	case start == "":
 		return nil, errors.New("it is empty; " + makeKey)
-	case start[0] == '{':
-		return parseJWK(text)
 	case strings.Contains(text, "-----BEGIN"):
 		return parsePEM(text)
+	case start[0] == '{', strings.Contains(text, `"kty"`):
+		return parseJWK(text)
 	case strings.HasPrefix(start, "ssh-"):
 		return nil, errors.New("line 1: this is an SSH public key; a bot needs a private key of its own: " + makeKey)
 	}
@@ -158,7 +158,7 @@ func parseJWK(text string) (*Key, error) {
 	// The decoder's own messages quote the input.
 	if err := json.Unmarshal([]byte(text), &file, json.MatchCaseInsensitiveNames(true)); err != nil {
 		if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, fmt.Errorf("line %d: the JWK is not valid JSON; look for a missing quote, comma or brace, or a repeated name", lineAt(text, int(e.ByteOffset)))
+			return nil, fmt.Errorf("line %d: the JWK is not valid JSON; look for a comment, a stray or missing comma or quote, or a repeated name", lineAt(text, int(e.ByteOffset)))
 		}
 		var offset int64
 		if e, ok := errors.AsType[*json.SemanticError](err); ok {
@@ -169,7 +169,7 @@ func parseJWK(text string) (*Key, error) {
 	fault := func(member, problem string) (*Key, error) {
 		at := strings.Index(text, `"`+member+`"`)
 		if at < 0 {
-			at = strings.IndexByte(text, '{')
+			at = max(strings.IndexByte(text, '{'), 0)
 		}
 		return nil, fmt.Errorf("line %d: %s", lineAt(text, at), problem)
 	}
@@ -184,7 +184,7 @@ func parseJWK(text string) (*Key, error) {
 	seed, ok := decodeKeyBytes(k.D)
 	switch {
 	case !strings.EqualFold(k.Type, "OKP"):
-		return fault("kty", `"kty" is not "OKP", so this is no Ed25519 key; `+makeKey)
+		return fault("kty", `"kty" is not "OKP", as it is in an Ed25519 key; correct it, or `+makeKey)
 	case !strings.EqualFold(k.Curve, "Ed25519"):
 		return fault("crv", `"crv" is not "Ed25519"; `+makeKey)
 	case k.D == "":

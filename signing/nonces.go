@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// maxNonces covers about 1,400 one-minute signatures a second in some 10 MiB.
+// maxNonces covers about 1,400 one-minute signatures a second in about 11 MiB.
 const maxNonces = 1 << 17
 
 // A nonceLog remembers nonces until their signatures expire, in bounded memory.

@@ -55,10 +55,11 @@ type Transport struct {
 	// Merchant, if set, replaces the bot's signature on that merchant's host.
 	Merchant *Merchant
 
-	once   sync.Once
-	agent  string // the value of Signature-Agent
-	fields httpsign.Fields
-	err    error
+	once    sync.Once
+	agent   string      // the value of Signature-Agent
+	covered http.Header // that header alone, in the lower case that httpsign works in
+	fields  httpsign.Fields
+	err     error
 }
 
 // Validate reports what is wrong with t's fields, which every request would
@@ -95,6 +96,9 @@ func (t *Transport) prepare() error {
 	}
 
 	origin := canon.Origin(keys)
+	if t.Form != FormDirectory && keys.RequestURI() != DirectoryPath {
+		return fmt.Errorf("the signature agent has a path or query, which only the directory form can send; use %s", origin)
+	}
 	switch t.Form {
 	case "", FormString:
 		t.agent = fmt.Sprintf("%q", origin)
@@ -105,13 +109,10 @@ func (t *Transport) prepare() error {
 	case FormDirectory:
 		t.agent = fmt.Sprintf("%s=%q", label, keys)
 		t.fields.AddDictHeader("signature-agent", label)
-		return nil
 	default:
 		return fmt.Errorf("there is no form %q; use string, dictionary or directory", t.Form)
 	}
-	if keys.RequestURI() != DirectoryPath {
-		return fmt.Errorf("the signature agent has a path or query, which only the directory form can send; use %s", origin)
-	}
+	t.covered = http.Header{"signature-agent": {t.agent}}
 	return nil
 }
 
@@ -181,18 +182,16 @@ func (t *Transport) sign(req *http.Request) error {
 	}
 	// httpsign sees only what can be covered. It fails on many real queries,
 	// covered or not, and signs an empty path or method as it stands.
-	agent := []string{t.agent}
 	input, signature, err := httpsign.SignRequest(label, *signer, &http.Request{
 		Method: cmp.Or(req.Method, http.MethodGet),
 		Host:   req.Host,
 		URL:    &url.URL{Path: cmp.Or(req.URL.Path, "/"), RawPath: req.URL.RawPath},
-		Header: http.Header{"signature-agent": agent},
+		Header: t.covered,
 	})
 	if err != nil {
 		return err
 	}
-	req.Header[headerAgent] = agent
-	req.Header[headerInput] = []string{input}
-	req.Header[headerSignature] = []string{signature}
+	values := []string{t.agent, input, signature}
+	req.Header[headerAgent], req.Header[headerInput], req.Header[headerSignature] = values[0:1:1], values[1:2:2], values[2:3:3]
 	return nil
 }

@@ -63,6 +63,7 @@ type Verifier struct {
 	MaxLifetime time.Duration
 
 	// AllowReplay accepts a nonce more than once, as a [Merchant] sends it.
+	// A signature without a nonce is never checked for replay.
 	AllowReplay bool
 
 	// AllowTestKey accepts the published test key of RFC 9421.
