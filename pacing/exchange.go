@@ -137,6 +137,10 @@ func (x *exchange) Read(p []byte) (int, error) {
 }
 
 func (x *exchange) Close() error {
-	defer x.end()
+	// Cancel first. Otherwise net/http goes on reading an unfinished body in the
+	// background, and the site sees it overlap the next request.
+	x.unwatch()
+	x.cancel()
+	defer x.release()
 	return x.body.Close()
 }

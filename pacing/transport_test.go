@@ -48,7 +48,8 @@ func TestSlotIsFreedByWhateverComesFirst(t *testing.T) {
 				r.get(a)
 				assert.Equal(t, seconds(0, c.want), r.Log().Offsets())
 				time.Sleep(time.Minute)
-				resp.Body.Close()
+				assert.False(t, r.Log()[0].End.After(r.Log()[1].Start), "the site saw both at once")
+				assert.NoError(t, resp.Body.Close())
 			})
 		})
 	}
