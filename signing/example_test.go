@@ -34,7 +34,8 @@ func Example() {
 	client := &http.Client{Transport: &signing.Transport{Key: key, Agent: origin.URL}}
 	resp, err := client.Get(site.URL + "/products.json")
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	resp.Body.Close()
 	// Output: /products.json verified true
@@ -60,7 +61,8 @@ func ExampleVerifier_Verify() {
 	client := &http.Client{Transport: &signing.Transport{Key: key, Agent: "https://bot.example"}}
 	resp, err := client.Get(site.URL)
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	resp.Body.Close()
 	// Output:

@@ -203,7 +203,7 @@ func TestSecretsAreNeverPrinted(t *testing.T) {
 			hex.EncodeToString(secret),
 			base64.StdEncoding.EncodeToString(secret),
 			base64.URLEncoding.EncodeToString(secret),
-			strings.Trim(fmt.Sprint(secret), "[]"),
+			strings.Trim(fmt.Sprintf("%d", secret), "[]"),
 			strings.TrimPrefix(strings.TrimSuffix(fmt.Sprintf("%#v", secret), "}"), "[]byte{"),
 		} {
 			assert.False(t, strings.Contains(all, spelling), "a secret was printed as %q", spelling)

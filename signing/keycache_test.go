@@ -3,6 +3,7 @@ package signing_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -39,9 +40,7 @@ func (o *origin) serve(h http.Handler) { o.handler.Store(&h) }
 
 func reply(header http.Header, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		for name, values := range header {
-			w.Header()[name] = values
-		}
+		maps.Copy(w.Header(), header)
 		fmt.Fprint(w, body)
 	}
 }

@@ -171,7 +171,7 @@ func unsignedCopy(req *http.Request) (*http.Request, error) {
 
 func (t *Transport) sign(req *http.Request) error {
 	var nonce [nonceSize]byte
-	rand.Read(nonce[:]) //nolint:errcheck // it never fails
+	rand.Read(nonce[:])
 
 	// A signer keeps its config by pointer, so one that is shared repeats nonces.
 	config := httpsign.NewSignConfig().SetKeyID(t.Key.id).SetTag(requestTag).
