@@ -15,6 +15,10 @@ const (
 	// statusRejected is Shopify's 429.
 	statusRejected = 430
 
+	// drainTime is how long net/http reads on from a body that was closed
+	// early, in the hope of keeping the connection.
+	drainTime = 50 * time.Millisecond
+
 	// leastPause is expected after a reply that asks for a pause and names none.
 	leastPause = time.Second
 	// maxPause is the longest pause or Crawl-delay that is judged.
@@ -139,7 +143,11 @@ func (a *Auditor) judgeLimit(r *request, t *traffic, limit policy.Limit, inFligh
 		return false
 	}
 	// The bot's slot is free once it has given up, whatever the server still does.
-	if end := r.Time.Add(min(r.End.Sub(r.Time), a.policy.Timeout)); end.After(now) {
+	took := r.End.Sub(r.Time)
+	if r.Cut {
+		took -= drainTime
+	}
+	if end := r.Time.Add(min(took, a.policy.Timeout)); end.After(now) {
 		t.open = append(t.open, end)
 	}
 	return true

@@ -8,7 +8,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -135,7 +134,6 @@ func (w *Web) listen(at socket, ip net.IP) *httptest.Server {
 	}
 	// A test server would pick 127.0.0.1, so only its configuration is used.
 	server := &httptest.Server{Listener: listener, Config: w.newServer(at.site).Config}
-	server.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // browsers abandon handshakes
 	if at.secure {
 		server.EnableHTTP2 = true
 		server.TLS = &tls.Config{Certificates: []tls.Certificate{w.sockets.cert}, NextProtos: []string{"h2", "http/1.1"}}

@@ -2,6 +2,7 @@ package fetchtest
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"net"
 	"net/http"
@@ -52,6 +53,7 @@ func (w *Web) newServer(name string) *httptest.Server {
 	}))
 	// The test's context ends before its cleanups run, which frees hung handlers.
 	server.Config.BaseContext = func(net.Listener) context.Context { return w.t.Context() }
+	server.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // clients abandon handshakes
 	return server
 }
 
