@@ -1,0 +1,67 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/storewatch/internal/report"
+	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
+	"github.com/botiquette/botiquette/internal/cli"
+)
+
+type historyCmd struct {
+	Store string `arg:""`
+	Days  uint16 `placeholder:"N" help:"Only the last N days."`
+	JSON  bool   `help:"Print one line of JSON for each change."`
+}
+
+func (c *historyCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
+	var since time.Time
+	if c.Days > 0 {
+		since = time.Now().AddDate(0, 0, -int(c.Days))
+	}
+	return a.withStore(ctx, p, c.Store, func(db *tracker.DB, s tracker.Store) error {
+		out, none := bufio.NewWriter(p.Stdout), true
+		for e, err := range db.History(ctx, s, since) {
+			if err == nil && c.JSON {
+				err = writeJSON(out, e)
+			} else if err == nil {
+				_, err = fmt.Fprintln(out, historyLine(e, ""))
+			}
+			if err != nil {
+				return err
+			}
+			none = false
+		}
+		if none {
+			p.Notef("%s: no changes; the first reading of a store is its baseline", short(s.Origin))
+		}
+		return out.Flush()
+	})
+}
+
+func historyLine(e tracker.Event, store string) string {
+	return cli.Text(join("  ", e.Time.Format("2006-01-02 15:04Z07:00"), store, changeLine(e)))
+}
+
+type reportCmd struct {
+	Store  string `arg:""`
+	Output string `short:"o" placeholder:"FILE" help:"Write the page here, not to standard output."`
+}
+
+func (c *reportCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
+	return a.withStore(ctx, p, c.Store, func(db *tracker.DB, s tracker.Store) error {
+		page, err := report.Page(ctx, db, s)
+		if err != nil {
+			return err
+		}
+		if c.Output != "" {
+			return os.WriteFile(c.Output, page, 0o666)
+		}
+		_, err = p.Stdout.Write(page)
+		return err
+	})
+}

@@ -1,0 +1,180 @@
+// Package report draws one store's readings as a self-contained HTML page: it
+// has no script, and loads nothing.
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"html/template"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
+	"github.com/botiquette/botiquette/internal/cli"
+	"github.com/botiquette/botiquette/shopify"
+)
+
+const (
+	shownChanges  = 100
+	shownProducts = 9
+)
+
+//go:embed page.html
+var pageHTML string
+
+var page = template.Must(template.New("page").Funcs(template.FuncMap{
+	"text": cli.Text, // escaping would let a title turn the direction of what follows it
+	"when": func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") },
+}).Parse(pageHTML))
+
+type view struct {
+	tracker.Store
+	Name, Status, Detail string
+
+	Stock, Price *chart
+	Products     []productChart
+	Changes      []tracker.Event // the latest, newest first
+	AllChanges   int
+}
+
+type productChart struct {
+	Title, URL, Now string
+	Chart           *chart
+}
+
+// Page returns the page for a store.
+func Page(ctx context.Context, db *tracker.DB, s tracker.Store) ([]byte, error) {
+	v := view{Store: s, Name: strings.TrimPrefix(s.Origin, "https://")}
+	if status, detail := s.Outcome(); status != tracker.OK {
+		v.Status, v.Detail = string(status), detail
+	}
+	points, err := db.Points(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	catalogue, err := db.Catalogue(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	var events []tracker.Event
+	for e, err := range db.History(ctx, s, time.Time{}) {
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, e)
+	}
+
+	if len(points) > 0 {
+		v.Stock = newChart(stockSteps(points), s.Feed.Read, wide)
+		// Prices in an earlier currency do not belong on the same axis.
+		first := len(points) - 1
+		for first > 0 && cmp.Or(points[first-1].Currency, catalogue.Currency) == catalogue.Currency {
+			first--
+		}
+		v.Price = newChart(medianSteps(points[first:]), s.Feed.Read, wide)
+		v.Products = productCharts(s, catalogue, events, points[first].Time)
+	}
+	v.AllChanges, v.Changes = len(events), events[max(len(events)-shownChanges, 0):]
+	slices.Reverse(v.Changes)
+
+	var out bytes.Buffer
+	err = page.Execute(&out, v)
+	return out.Bytes(), err
+}
+
+func stockSteps(points []tracker.Point) (steps []step) {
+	for _, p := range points {
+		steps = append(steps, step{at: p.Time, value: strconv.Itoa(p.Available)})
+	}
+	return steps
+}
+
+func medianSteps(points []tracker.Point) (steps []step) {
+	for _, p := range points {
+		if p.Median != "" {
+			steps = append(steps, step{at: p.Time, value: p.Median})
+		}
+	}
+	return steps
+}
+
+// productCharts draws the products that changed most since a time, each by
+// its variant that changed most.
+func productCharts(s tracker.Store, catalogue shopify.Snapshot, events []tracker.Event, since time.Time) []productChart {
+	moves := map[int64][]tracker.Event{} // by variant
+	added := map[[2]int64]time.Time{}    // by product and variant; 0 is all of them
+	for _, e := range events {
+		if e.Time.Before(since) {
+			continue
+		}
+		switch e.Kind {
+		case shopify.PriceChanged, shopify.SoldOut, shopify.Restocked:
+			moves[e.VariantID] = append(moves[e.VariantID], e)
+		case shopify.ProductAdded, shopify.VariantAdded:
+			added[[2]int64{e.ProductID, e.VariantID}] = e.Time
+		}
+	}
+
+	type busiest struct {
+		product int64
+		offer   shopify.Offer
+	}
+	byMoves := func(a, b shopify.Offer) int {
+		return cmp.Or(len(moves[b.ID])-len(moves[a.ID]), cmp.Compare(a.ID, b.ID))
+	}
+	var ranked []busiest
+	for id, listing := range catalogue.Products {
+		if len(listing.Offers) == 0 {
+			continue
+		}
+		if offer := slices.MinFunc(listing.Offers, byMoves); len(moves[offer.ID]) > 0 {
+			ranked = append(ranked, busiest{id, offer})
+		}
+	}
+	slices.SortFunc(ranked, func(a, b busiest) int { return byMoves(a.offer, b.offer) })
+
+	var charts []productChart
+	for _, b := range ranked[:min(len(ranked), shownProducts)] {
+		listing := catalogue.Products[b.product]
+		start := slices.MaxFunc([]time.Time{since, added[[2]int64{b.product, 0}], added[[2]int64{b.product, b.offer.ID}]}, time.Time.Compare)
+		now := shopify.FormatPrice(b.offer.Price) + " " + listing.Currency
+		if !b.offer.Available {
+			now += ", sold out"
+		}
+		charts = append(charts, productChart{
+			Title: tracker.Event{Change: shopify.Change{Title: listing.Title, Variant: b.offer.Title}}.Subject(),
+			URL:   s.Origin + shopify.ProductPath(listing.Handle, b.offer.ID),
+			Now:   now,
+			Chart: newChart(offerSteps(b.offer, moves[b.offer.ID], start), s.Feed.Read, narrow),
+		})
+	}
+	return charts
+}
+
+// offerSteps works back from a variant as it is now, undoing each change.
+func offerSteps(o shopify.Offer, moves []tracker.Event, start time.Time) []step {
+	state := step{value: shopify.FormatPrice(o.Price), soldOut: !o.Available}
+	var steps []step
+	for _, e := range slices.Backward(moves) {
+		if !e.Time.After(start) {
+			break
+		}
+		if !state.at.Equal(e.Time) { // one read's changes are one step
+			state.at = e.Time
+			steps = append(steps, state)
+		}
+		if e.Kind == shopify.PriceChanged {
+			state.value = e.Old
+		} else {
+			state.soldOut = e.Kind == shopify.Restocked
+		}
+	}
+	state.at = start
+	steps = append(steps, state)
+	slices.Reverse(steps)
+	return steps
+}

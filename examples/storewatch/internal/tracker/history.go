@@ -1,0 +1,119 @@
+package tracker
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+	"github.com/botiquette/botiquette/shopify"
+)
+
+// An Event is a change, with the time of the read that found it.
+type Event struct {
+	Store string    `json:"store"`
+	Time  time.Time `json:"time"`
+	shopify.Change
+	Currency string `json:"currency,omitzero"`
+}
+
+// What says in words what happened, without naming the product or app.
+func (e Event) What() string {
+	money := func(amount string) string {
+		switch {
+		case amount == "":
+			return "none"
+		case e.Currency == "":
+			return amount
+		}
+		return amount + " " + e.Currency
+	}
+	switch e.Kind {
+	case shopify.PriceChanged:
+		return "price " + e.Old + " → " + money(e.New)
+	case shopify.CompareAtChanged:
+		return "compare-at price " + money(e.Old) + " → " + money(e.New)
+	case shopify.CurrencyChanged:
+		return "currency " + e.Old + " → " + e.New
+	case shopify.ThemeChanged:
+		return "theme " + cmp.Or(e.Old, "none") + " → " + cmp.Or(e.New, "none")
+	}
+	return strings.ReplaceAll(string(e.Kind), "_", " ")
+}
+
+// Subject names the product, variant or app that changed, if one did.
+func (e Event) Subject() string {
+	if e.Variant == "" {
+		return e.Title
+	}
+	return e.Title + " (" + e.Variant + ")"
+}
+
+// History yields a store's changes from a time on, oldest first.
+func (db *DB) History(ctx context.Context, s Store, since time.Time) iter.Seq2[Event, error] {
+	return rows(ctx, db.queue.DB(), func(row *sql.Rows) (Event, error) {
+		e := Event{Store: s.Origin}
+		err := scanDated(row, &e.Time, &e.Currency, &e.Change)
+		return e, err
+	}, `SELECT at, currency, body FROM event WHERE store = $1 AND at >= $2 ORDER BY at, id`, s.ID, since.UnixMilli())
+}
+
+func insertEvents(ctx context.Context, tx *queue.Tx, store int64, events []Event) error {
+	for _, e := range events {
+		body, err := encode(e.Change)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `INSERT INTO event (store, at, kind, currency, body) VALUES ($1, $2, $3, $4, $5)`,
+				store, e.Time.UnixMilli(), string(e.Kind), e.Currency, body)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Point is a catalogue's figures from a time until the next point.
+type Point struct {
+	Time time.Time
+	Summary
+}
+
+const selectPoints = `SELECT at, currency, body FROM point WHERE store = $1 ORDER BY id`
+
+func scanPoint(row *sql.Rows) (p Point, err error) {
+	var currency string
+	err = scanDated(row, &p.Time, &currency, &p.Summary)
+	p.Currency = currency
+	return p, err
+}
+
+// Points returns how a store's figures moved, oldest first.
+func (db *DB) Points(ctx context.Context, s Store) ([]Point, error) {
+	return collect(rows(ctx, db.queue.DB(), scanPoint, selectPoints, s.ID))
+}
+
+// insertPoint saves p unless its figures are those of the last point.
+func insertPoint(ctx context.Context, tx *queue.Tx, store int64, p Point) error {
+	last, err := collect(rows(ctx, tx, scanPoint, selectPoints+` DESC LIMIT 1`, store))
+	if err != nil || len(last) == 1 && last[0].Summary == p.Summary {
+		return err
+	}
+	body, err := encode(p.Summary)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, `INSERT INTO point (store, at, currency, body) VALUES ($1, $2, $3, $4)`, store, p.Time.UnixMilli(), p.Currency, body)
+	}
+	return err
+}
+
+func scanDated(row *sql.Rows, at *time.Time, currency *string, v any) error {
+	var millis int64
+	var body []byte
+	if err := row.Scan(&millis, currency, &body); err != nil {
+		return err
+	}
+	*at = time.UnixMilli(millis).UTC()
+	return decode(body, v)
+}

@@ -1,0 +1,93 @@
+package tracker
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+)
+
+// readJob is the queue's name for the recurring read of a store.
+const readJob = "read"
+
+const (
+	day  = 24 * time.Hour
+	week = 7 * day
+
+	// halfLife is how fast interest fades. One look-up a day keeps a store hourly.
+	halfLife = week
+	// maxInterest lets a store that was looked up all day long cool off within weeks.
+	maxInterest = 10
+
+	// slowest is an hour short of a week, so that a queue does not make it more.
+	slowest = week - time.Hour
+	// monthly and weekly fall short enough for a read at the slowest interval to find them due.
+	monthly = 27 * day
+	weekly  = 6 * day
+)
+
+// Interest is how much a store is looked up. Each look-up adds a point, and
+// each point halves the time between reads.
+type Interest struct {
+	Score float64   `json:"score"`
+	At    time.Time `json:"at,omitzero"`
+}
+
+// Level returns what is left of the score at a time.
+func (i Interest) Level(at time.Time) float64 {
+	return i.Score * math.Exp2(-float64(max(at.Sub(i.At), 0))/float64(halfLife))
+}
+
+// Interval returns the time between two reads of the catalogue, from an hour to a week.
+func (i Interest) Interval(at time.Time) time.Duration {
+	return min(max(time.Duration(float64(week)/math.Exp2(i.Level(at))).Round(time.Minute), time.Hour), slowest)
+}
+
+func (i Interest) raised(at time.Time) Interest {
+	return Interest{Score: min(i.Level(at)+1, maxInterest), At: at}
+}
+
+// homepageDue reports whether a scheduled read includes the homepage.
+func (s Store) homepageDue(canary bool) bool {
+	every := monthly
+	if canary || s.Front.Status != OK {
+		every = weekly
+	}
+	return time.Since(s.Front.Sent) >= every || !s.Repriced.IsZero()
+}
+
+// schedule sets a store's next read, or takes it off the schedule.
+func (t *Tracker) schedule(ctx context.Context, tx *queue.Tx, s *Store) error {
+	status, _ := s.Outcome()
+	switch {
+	case status == Blocked, status == NotShopify && s.Summary == nil:
+		s.Due = time.Time{}
+		_, err := tx.Remove(ctx, s.Origin, readJob)
+		return err
+	case s.Due.IsZero() && !s.Shopify && !s.Added:
+		return nil // a look-up of a mistyped name must not be repeated for ever
+	}
+
+	every := s.Interest.Interval(time.Now())
+	if err := tx.Enrol(ctx, readJob, s.Origin, every); err != nil {
+		return err
+	}
+	switch {
+	case status == Challenged, status == Forbidden:
+		every = slowest // however much it is wanted, it has said no
+	case s.Feed.Failures > 0:
+		every = min(every, time.Hour<<min(s.Feed.Failures-1, 8))
+	}
+	s.Due = latest(s.Feed.Checked.Add(every), s.Feed.Sent.Add(t.catalogueFloor), s.Feed.RetryAt)
+	if !s.Repriced.IsZero() && s.Front.Failures == 0 {
+		if confirm := latest(s.Front.Sent.Add(t.homepageFloor), s.Front.RetryAt); confirm.Before(s.Due) {
+			s.Due = confirm
+		}
+	}
+	s.Due = latest(s.Due, time.Now())
+	return tx.Move(ctx, readJob, s.Origin, s.Due)
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -1,0 +1,145 @@
+package tracker
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/robots"
+	"github.com/botiquette/botiquette/shopify"
+)
+
+// A Status says how a read went.
+type Status string
+
+// The statuses. docs/storewatch.md says what follows from each.
+const (
+	OK               Status = "ok"
+	Unread           Status = "unread"
+	TooSoon          Status = "too soon"
+	Truncated        Status = "truncated"
+	Blocked          Status = "blocked"
+	CatalogueBlocked Status = "catalogue blocked"
+	Excluded         Status = "excluded"
+	Refused          Status = "refused" // by the bot's own policy
+	Moved            Status = "moved"
+	Password         Status = "password"
+	Closed           Status = "closed"
+	Challenged       Status = "challenged"
+	Forbidden        Status = "forbidden"
+	NotShopify       Status = "not shopify"
+	NoCatalogue      Status = "no catalogue"
+	Throttled        Status = "throttled"
+	Failed           Status = "failed"
+)
+
+// passes reports whether the status is one that time is likely to cure.
+func (s Status) passes() bool { return s == Throttled || s == Failed }
+
+// An attempt is how one try at a path went.
+type attempt struct {
+	status     Status
+	detail     string
+	start, end time.Time
+	sent       bool // a request for the path reached the store
+	retryAt    time.Time
+}
+
+var replyStatuses = []struct {
+	err    error
+	status Status
+}{
+	{shopify.ErrPassword, Password},
+	{shopify.ErrClosed, Closed},
+	{shopify.ErrChallenged, Challenged},
+	{shopify.ErrForbidden, Forbidden},
+	{shopify.ErrNotShopify, NotShopify},
+	{shopify.ErrNoCatalogue, NoCatalogue},
+	{shopify.ErrTruncated, Truncated},
+	{shopify.ErrThrottled, Throttled},
+}
+
+// judge returns the attempt that began at start and ended with err.
+func judge(start time.Time, err error) *attempt {
+	a := &attempt{status: OK, start: start, end: time.Now(), sent: true}
+	if err == nil {
+		return a
+	}
+	a.status, a.detail = Failed, describe(err)
+	if refused, ok := errors.AsType[*fetch.RefusedError](err); ok {
+		a.status, a.retryAt = refusalStatus(refused), refused.RetryAt
+		a.sent = refused.Via != nil && a.status == Refused
+	} else if errors.Is(err, context.Canceled) {
+		a.detail, a.sent = "interrupted", false // if it did leave, the bot knows
+	}
+	for _, r := range replyStatuses {
+		if errors.Is(err, r.err) {
+			a.status, a.sent = r.status, true
+		}
+	}
+	return a
+}
+
+func refusalStatus(refused *fetch.RefusedError) Status {
+	switch refused.Rule {
+	case fetch.RuleRobots:
+		if e, ok := errors.AsType[*robots.DisallowedError](refused); ok && e.Reason != robots.Unreachable {
+			return Blocked
+		}
+		return Failed
+	case fetch.RuleRevisit:
+		return TooSoon
+	case fetch.RuleExcluded:
+		return Excluded
+	case fetch.RuleWait:
+		return Throttled
+	case fetch.RuleState:
+		return Failed
+	}
+	return Refused
+}
+
+// describe words an error without the names of the packages that it came through.
+func describe(err error) string {
+	if errors.Is(err, shopify.ErrThrottled) {
+		err, _ = errors.AsType[*shopify.ReplyError](err)
+	} else if refused, ok := errors.AsType[*fetch.RefusedError](err); ok {
+		if refused.Rule == fetch.RuleAddress {
+			return refused.Detail + "; --allow-private permits it"
+		}
+		return refused.Detail
+	} else if e, ok := errors.AsType[*url.Error](err); ok {
+		err = e.Err
+	}
+	return strings.TrimPrefix(err.Error(), "shopify: ")
+}
+
+// note records an attempt. One that was blocked, excluded or too soon leaves
+// the last real one standing.
+func (p *Part) note(a *attempt) {
+	if a.status == TooSoon {
+		p.Block, p.RetryAt = "", a.retryAt
+		if p.Sent.IsZero() {
+			p.Status, p.Detail = a.status, a.detail
+		}
+		return
+	}
+	p.Checked, p.RetryAt = a.end, a.retryAt
+	if a.sent {
+		p.Sent, p.Block = a.start, ""
+	}
+	switch {
+	case a.status == Excluded:
+		p.Failures = 0
+	case a.status == Blocked:
+		p.Block, p.Failures = a.detail, 0
+	case a.status.passes():
+		p.Status, p.Detail = a.status, a.detail
+		p.Failures++
+	default:
+		p.Status, p.Detail, p.Block, p.Failures = a.status, a.detail, "", 0
+	}
+}

@@ -1,0 +1,133 @@
+// Package tracker follows Shopify stores over time. It decides when each is
+// read, and keeps the latest reading and the changes that led to it.
+//
+// Every read has two steps. A visit uses the network and touches no table; its
+// results are then compared and saved in one transaction. A crash at any point
+// therefore loses no change and repeats none: the next read finds it.
+package tracker
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/shopify"
+)
+
+// A Tracker reads stores into a database. It is safe for concurrent use, and
+// any number of processes may track into the same one.
+type Tracker struct {
+	*DB
+	// OnPage, if set, is called as each page of a catalogue arrives.
+	OnPage func(origin string, page, products int)
+
+	bot    *fetch.Bot
+	client *shopify.Client
+
+	// The policy's least time between two reads.
+	homepageFloor, catalogueFloor time.Duration
+}
+
+// New returns a tracker that reads through bot and names apps from apps.
+func New(db *DB, bot *fetch.Bot, apps *shopify.AppList) *Tracker {
+	client := shopify.NewClient(bot)
+	client.Apps = apps
+	scope := bot.Policy().Scope()
+	homepage, _ := scope.Allow(&url.URL{Path: "/"})
+	catalogue, _ := scope.Allow(&url.URL{Path: "/products.json"})
+	return &Tracker{DB: db, bot: bot, client: client, homepageFloor: homepage.Every, catalogueFloor: catalogue.Every}
+}
+
+// A Result is a store after a read.
+type Result struct {
+	Store   Store
+	Changes []Event
+	// NewHomepage and NewCatalogue say which readings are this read's. The
+	// others are stored ones, because it was too soon or the read failed.
+	NewHomepage, NewCatalogue bool
+}
+
+// LookUp raises a store's interest, and reads whatever the policy lets it read now.
+func (t *Tracker) LookUp(ctx context.Context, origin string) (Result, error) {
+	if excluded, err := t.excluded(ctx, origin); excluded || err != nil {
+		return Result{Store: Store{Origin: origin, Excluded: true}}, err // and its name is not written down
+	}
+	s, err := t.edit(ctx, origin, func(_ *queue.Tx, s *Store) error {
+		s.Interest, s.Excluded = s.Interest.raised(time.Now()), false
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return t.read(ctx, s, plan{homepage: true}, t.queue.Update)
+}
+
+// Recheck reads a store's robots.txt at once, however fresh the bot's copy is,
+// so that a block or its lifting takes effect. Then it reads what is due.
+func (t *Tracker) Recheck(ctx context.Context, name string) (Result, error) {
+	s, err := t.Store(ctx, name)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := t.bot.ForgetRobots(ctx, s.Origin); err != nil {
+		return Result{}, err
+	}
+	return t.read(ctx, s, plan{homepage: s.homepageDue(false), robots: true}, t.queue.Update)
+}
+
+// Add puts a store on the schedule, and reports whether it was off it. It sends nothing.
+func (t *Tracker) Add(ctx context.Context, origin string) (added bool, err error) {
+	if excluded, err := t.excluded(ctx, origin); err != nil {
+		return false, err
+	} else if excluded {
+		return false, ErrExcluded
+	}
+	_, err = t.edit(ctx, origin, func(tx *queue.Tx, s *Store) error {
+		s.Added = true
+		if added = s.Due.IsZero(); !added {
+			return nil
+		}
+		return tx.Enrol(ctx, readJob, s.Origin, s.Interest.Interval(time.Now()))
+	})
+	return added, err
+}
+
+// Workers returns what [queue.Queue.Run] needs to read stores as they fall
+// due. done is called after each read.
+func (t *Tracker) Workers(done func(Result)) queue.Workers {
+	return queue.Workers{Handlers: map[string]queue.Handler{
+		readJob: func(ctx context.Context, job *queue.Job) error {
+			s, err := t.Store(ctx, job.Key)
+			if err != nil {
+				return err
+			}
+			canary, err := t.isCanary(ctx, s)
+			if err != nil {
+				return err
+			}
+			result, err := t.read(ctx, s, plan{homepage: s.homepageDue(canary)}, job.Finish)
+			if err == nil {
+				done(result)
+			}
+			return err
+		},
+	}}
+}
+
+// saveTime is how long a read that was interrupted has to save what it saw.
+const saveTime = time.Minute
+
+// read visits a store, and saves what it found in a transaction of commit.
+func (t *Tracker) read(ctx context.Context, s Store, p plan, commit func(context.Context, func(*queue.Tx) error) error) (result Result, err error) {
+	v := t.visit(ctx, s, p)
+	// The store has served these pages and will not be asked again for a while.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTime)
+	defer cancel()
+	err = commit(ctx, func(tx *queue.Tx) error {
+		result, err = t.save(ctx, tx, s.Origin, v)
+		return err
+	})
+	return result, err
+}

@@ -1,0 +1,118 @@
+// Storewatch tracks what Shopify stores run and sell, and keeps the promises
+// in its bot.yaml while it does. With no arguments it gives a demonstration on
+// a local store. The manual is docs/storewatch.md.
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"path/filepath"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/internal/canon"
+	"github.com/botiquette/botiquette/internal/cli"
+	"github.com/botiquette/botiquette/shopify"
+)
+
+//go:embed bot.yaml
+var botYAML []byte
+
+func main() { newProgram().Main(&app{}) }
+
+func newProgram() *cli.Program {
+	return &cli.Program{
+		Name:        "storewatch",
+		Description: "Tracks what Shopify stores run and sell.",
+		Policy:      botYAML,
+		Remember:    true,
+	}
+}
+
+// app is the command line. Its flags hold for every command but the demo.
+type app struct {
+	Bot      cli.Flags   `embed:""`
+	Database queue.Flags `embed:""`
+	Apps     string      `placeholder:"FILE" help:"More app fingerprints, added to the built-in list."`
+
+	Demo    demoCmd    `cmd:"" default:"1" help:"Read a local store and show both sides. This is the default."`
+	Read    readCmd    `cmd:"" help:"Look stores up: platform, theme, apps and catalogue."`
+	Add     addCmd     `cmd:"" help:"Put stores on the schedule."`
+	Daemon  runCmd     `cmd:"" name:"run" help:"Read stores as they fall due, until stopped."`
+	List    listCmd    `cmd:"" help:"Show each store's status and its next read."`
+	History historyCmd `cmd:"" help:"Show what has changed in a store."`
+	Export  exportCmd  `cmd:"" help:"Write changes or catalogues as CSV or JSON Lines."`
+	Report  reportCmd  `cmd:"" help:"Write one HTML page about a store, with charts."`
+	Exclude excludeCmd `cmd:"" help:"Stop all requests to stores, or lift that."`
+	Recheck recheckCmd `cmd:"" help:"Read stores' robots.txt now, to notice a block or its lifting."`
+	Forget  forgetCmd  `cmd:"" help:"Remove all readings of stores."`
+
+	config fetch.Config // what no flag sets
+}
+
+// withDB opens the tracker's database for the length of do.
+func (a *app) withDB(ctx context.Context, p *cli.Program, do func(*tracker.DB) error) error {
+	source := a.Database.DB
+	if source == "" {
+		dir, err := p.StateDir()
+		if err != nil {
+			return err
+		}
+		source = filepath.Join(dir, "tracker.db")
+	}
+	db, err := tracker.Open(ctx, source)
+	if err != nil {
+		return err
+	}
+	return errors.Join(do(db), db.Close())
+}
+
+// withTracker is withDB for the commands that need the bot too.
+func (a *app) withTracker(ctx context.Context, p *cli.Program, do func(*tracker.Tracker) error) (err error) {
+	apps := shopify.BuiltinApps()
+	if a.Apps != "" {
+		if apps, err = shopify.LoadApps(a.Apps); err != nil {
+			return err
+		}
+	}
+	bot, closer, err := a.Bot.Bot(p, a.config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, closer.Close()) }()
+	return a.withDB(ctx, p, func(db *tracker.DB) error { return do(tracker.New(db, bot, apps)) })
+}
+
+// withStore finds one store in the database, named as people type it.
+func (a *app) withStore(ctx context.Context, p *cli.Program, typed string, do func(*tracker.DB, tracker.Store) error) error {
+	names, err := origins(typed)
+	if err != nil {
+		return err
+	}
+	return a.withDB(ctx, p, func(db *tracker.DB) error {
+		s, err := db.Store(ctx, names[0])
+		if err != nil {
+			return err
+		}
+		return do(db, s)
+	})
+}
+
+// origins reads stores as people type them. One bad name stops the command
+// before it has done anything.
+func origins(typed ...string) ([]string, error) {
+	var all []string
+	seen := map[string]bool{}
+	for _, name := range typed {
+		u, err := cli.Site(name)
+		if err != nil {
+			return nil, err
+		}
+		if origin := canon.Origin(u); !seen[origin] {
+			all, seen[origin] = append(all, origin), true
+		}
+	}
+	return all, nil
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
+	"github.com/botiquette/botiquette/internal/cli"
+)
+
+type runCmd struct {
+	Workers int  `default:"4" help:"How many stores to have in hand at once. The policy still sets the pace."`
+	Once    bool `help:"Read what is due now, and end. For cron."`
+}
+
+func (c *runCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
+	if c.Workers < 1 || c.Workers > maxWorkers {
+		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
+	}
+	return a.withTracker(ctx, p, func(t *tracker.Tracker) error {
+		stores, err := t.Stores(ctx)
+		if err != nil {
+			return err
+		}
+		scheduled, due := 0, 0
+		for _, s := range stores {
+			if !s.Due.IsZero() {
+				scheduled++
+				if !s.Due.After(time.Now()) {
+					due++
+				}
+			}
+		}
+		p.Notef("%s on the schedule, %d due", count(scheduled, "store"), due)
+		if strings.HasPrefix(a.Database.DB, "postgres") && !strings.HasPrefix(a.Bot.State, "redis") {
+			p.Notef("workers on several machines keep one pace only if they share --state redis://HOST")
+		}
+
+		t.OnPage = pageNotes(p)
+		var printing sync.Mutex
+		workers := t.Workers(func(result tracker.Result) {
+			printing.Lock()
+			defer printing.Unlock()
+			p.Notef("%s", progress(result))
+			for _, e := range result.Changes {
+				fmt.Fprintln(p.Stdout, historyLine(e, short(e.Store)))
+			}
+			if result.NewHomepage {
+				if err := warnIfBlind(context.WithoutCancel(ctx), p, t.DB); err != nil {
+					p.Report(err)
+				}
+			}
+		})
+		workers.Concurrent, workers.Log = c.Workers, slog.New(slog.NewTextHandler(notes{p}, nil))
+		if c.Once {
+			return t.Queue().RunDue(ctx, workers)
+		}
+		defer p.Notef("stopped")
+		return t.Queue().Run(ctx, workers)
+	})
+}
+
+const maxWorkers = 1000
+
+// progress says in one line how a scheduled read went.
+func progress(result tracker.Result) string {
+	s := result.Store
+	var problem, found string
+	if status, detail := s.Outcome(); status != tracker.OK {
+		problem = join(": ", string(status), detail)
+	}
+	if result.NewCatalogue {
+		found = count(s.Summary.Products, "product") + ", " + count(len(result.Changes), "change")
+	}
+	return short(s.Origin) + ": " + join("; ", problem, found, "next read "+nextRead(s))
+}
+
+func warnIfBlind(ctx context.Context, p *cli.Program, db *tracker.DB) error {
+	stores, err := db.Blind(ctx)
+	if len(stores) > 0 {
+		p.Notef("warning: app detection may be broken: apps have vanished from every store that it is checked on (%s)", strings.Join(stores, ", "))
+	}
+	return err
+}
+
+// notes passes the queue's log lines on as the program's own.
+type notes struct{ p *cli.Program }
+
+func (n notes) Write(line []byte) (int, error) {
+	n.p.Notef("%s", bytes.TrimSpace(line))
+	return len(line), nil
+}
