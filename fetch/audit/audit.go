@@ -169,6 +169,7 @@ func (a *Auditor) judgeNext() {
 	a.queue[0], a.queue = nil, a.queue[1:]
 	a.report.cover(r.Time)
 	if !a.judgeAddress(r) {
+		a.report.Others++
 		return // what someone else does is not held against the bot
 	}
 	a.report.Requests++

@@ -46,10 +46,13 @@ func newReader(log Log) (*reader, error) {
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	if string(magic) == "\x1f\x8b" {
+	switch string(magic) {
+	case "\x1f\x8b":
 		if in, err = gzip.NewReader(in); err != nil {
 			return nil, err
 		}
+	case "\x28\xb5", "\xfd7", "BZ", "PK":
+		return nil, errors.New("the file is zstd, xz, bzip2 or zip: unpack it first")
 	}
 	r := &reader{name: log.Name, rotation: rotationOf(log.Name)}
 	r.lines = bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))

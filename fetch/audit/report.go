@@ -149,7 +149,7 @@ func (r *Report) String() string {
 		section([]string{"What the log cannot show:\n  - " + strings.Join(r.Notes, "\n  - ")})
 	}
 
-	fmt.Fprintf(&b, "Read %s: %d of %s, %d of others, %d unreadable.\n", plural(r.Lines, "line"), r.Requests, r.Bot, r.Lines-r.Requests-r.Unreadable, r.Unreadable)
+	fmt.Fprintf(&b, "Read %s: %d of %s, %d of others, %d unreadable.\n", plural(r.Lines, "line"), r.Requests, r.Bot, r.Others, r.Unreadable)
 	b.WriteString(strings.ToUpper(string(r.Verdict)) + ": " + r.summary() + "\n")
 	return b.String()
 }

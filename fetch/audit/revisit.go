@@ -8,6 +8,9 @@ import (
 	"github.com/botiquette/botiquette/fetch/policy"
 )
 
+// maxRetryWait is how long a failed attempt is remembered for its retry.
+const maxRetryWait = 24 * time.Hour
+
 // A visitKey is the hash of an origin and a path, so that no line stays in memory.
 type visitKey uint64
 
@@ -47,7 +50,11 @@ func (a *Auditor) judgeRevisit(r *request) {
 	}
 	var retry bool
 	if rule.Every > 0 || rule.AfterFailureOf != "" {
-		v := a.visits.at(r.visitKey(), r.Time, max(rule.Every+a.lag(r), a.patience()))
+		keep, failed := rule.Every+a.lag(r), retryable(r)
+		if failed && a.policy.Retries > 0 {
+			keep = max(keep, maxRetryWait)
+		}
+		v := a.visits.at(r.visitKey(), r.Time, keep)
 		if retry = v.failed && v.retries > 0 && (rule.Every == 0 || r.Time.Sub(v.last) < rule.Every); retry {
 			v.retries--
 		} else {
@@ -55,7 +62,7 @@ func (a *Auditor) judgeRevisit(r *request) {
 			a.judgeFallback(r, rule)
 			v.retries = a.policy.Retries * a.policy.Services
 		}
-		v.failed = retryable(r)
+		v.failed = failed
 	}
 	a.noteFailure(r, retry)
 	r.origin.sawPage = true
@@ -99,10 +106,12 @@ func (a *Auditor) noteFailure(r *request, retry bool) {
 	a.followPageHop(r, failed)
 
 	from := pageHop{r.origin, r.url.EscapedPath()}
-	if retry {
+	// With several services, what looks like a retry or a hop may be another's request.
+	alone := a.policy.Services == 1
+	if retry && alone {
 		a.grant(from, -1) // a request and its retries fail or succeed as one
 	}
-	if failed && a.grant(from, +1) && r.redirected() {
+	if failed && a.grant(from, +1) && r.redirected() && alone {
 		a.expectPageHop(r, from)
 	}
 }
@@ -123,8 +132,8 @@ func (a *Auditor) grant(of pageHop, n int) (found bool) {
 
 func (a *Auditor) expectPageHop(r *request, hop pageHop) {
 	target, known := r.location()
-	if !known {
-		target = r.url // most such redirects change only the scheme or the host
+	if rule, _ := a.scope.Allow(r.url); !known && rule.Every > a.patience()+a.lag(r) {
+		target = r.url // so soon, the same path can only be the hop to another scheme or host
 	}
 	if target != nil && a.forbids(target, false) == "" {
 		*a.pageHops.at(target.String(), r.Time, a.patience()) = hop

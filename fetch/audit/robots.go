@@ -130,7 +130,7 @@ func (a *Auditor) followRobots(r *request, waiting []*robotsCopy, hops int) outc
 	switch {
 	case !known:
 		r.host.blind = blindHop{waiting: waiting[max(len(waiting)-maxCopies, 0):], until: r.Time.Add(a.patience())}
-		return a.unseenFile()
+		return a.unfollowed()
 	case u == nil || hops > maxRobotsHops || !strings.HasSuffix(u.Path, "robots.txt") && a.forbids(u, false) != "":
 		return a.withheld("robots.txt redirected to where the bot may not follow")
 	case u.RequestURI() == "/robots.txt" && keyOf(u) != r.key:
@@ -146,10 +146,10 @@ func (a *Auditor) followRobots(r *request, waiting []*robotsCopy, hops int) outc
 
 // unfollowed is the outcome of a redirect whose target has not been asked.
 func (a *Auditor) unfollowed() outcome {
-	if a.opts.Whole {
+	if a.opts.Whole || a.policy.Robots.AllowWithheld {
 		return a.withheld("robots.txt redirected, and the bot did not read the target")
 	}
-	return a.unseenFile()
+	return a.unseenFile() // it may be on a host that is not in the logs
 }
 
 func (a *Auditor) outcomeOf(r *request, waiting []*robotsCopy) outcome {

@@ -1,0 +1,104 @@
+package audit_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/botiquette/botiquette/fetch/audit"
+)
+
+// busyPolicy makes the audit remember each path for a while.
+const busyPolicy = "allow: [{path: /*, every: 1m}]\nnever: [cart, checkout, account]\negress: [192.0.2.0/28]\npace: {host: {every: 1s}}"
+
+const busyRobots = "User-agent: *\nDisallow: /admin\nDisallow: /*?sort=\nDisallow: /search\n"
+
+// busyLine returns line i of a log in which the bot, and no other client, reads
+// 100 hosts once a second and no path twice.
+func busyLine(format string, i int) string {
+	second, host := i/100, fmt.Sprintf("shop%d.example", i%100)
+	path := fmt.Sprintf("/products/item-%d", i)
+	if second%3600 == 0 {
+		path = "/robots.txt"
+	}
+	if format == "caddy" {
+		return swap(caddy(float64(second)+0.5, 0.01, path, 200, ""), "shop.example", host)
+	}
+	return host + ":443 " + ok(second, path)
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+// heapAfter audits a log of n lines that is never in memory, and returns the
+// live heap at each tenth of it.
+func heapAfter(t testing.TB, n int) (heap []int64) {
+	r, w := io.Pipe()
+	base := liveHeap()
+	go func() {
+		out := bufio.NewWriter(w)
+		for i := range n {
+			fmt.Fprint(out, busyLine("combined", i))
+			if (i+1)%(n/10) == 0 {
+				heap = append(heap, liveHeap()-base)
+			}
+		}
+		w.CloseWithError(out.Flush())
+	}()
+	report, err := audit.Logs(t.Context(), parse(t, busyPolicy), audit.Options{Robots: []byte(busyRobots)}, audit.Log{Name: "log", Reader: r})
+	require.NoError(t, err)
+	require.True(t, report.Passed(), report)
+	require.Equal(t, n, report.Requests)
+	return heap
+}
+
+func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
+	heap := heapAfter(t, 100_000)
+	assert.Less(t, heap[9], heap[1]+2<<20, "bytes at each tenth: %d", heap)
+}
+
+func BenchmarkMillionLinesHeap(b *testing.B) {
+	for b.Loop() {
+		heap := heapAfter(b, 1_000_000)
+		b.ReportMetric(float64(heap[0])/1e6, "MB@100k")
+		b.ReportMetric(float64(heap[9])/1e6, "MB@1M")
+	}
+}
+
+func BenchmarkLogs(b *testing.B) {
+	for _, c := range []struct {
+		name, format string
+		lines        int
+		pack         bool
+	}{
+		{"combined", "combined", 1_000_000, false},
+		{"combined.gz", "combined", 1_000_000, true},
+		{"caddy", "caddy", 250_000, false},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var log strings.Builder
+			for i := range c.lines {
+				log.WriteString(busyLine(c.format, i))
+			}
+			text, p := log.String(), parse(b, busyPolicy)
+			if c.pack {
+				text = gzipped(text)
+			}
+			for b.Loop() {
+				report := run(b, p, audit.Options{Robots: []byte(busyRobots)}, "log", text)
+				require.True(b, report.Passed(), report)
+			}
+			b.ReportMetric(float64(c.lines*b.N)/b.Elapsed().Seconds(), "lines/s")
+		})
+	}
+}
