@@ -30,7 +30,7 @@ type outcome struct {
 	reason      string
 	hasAnchors  bool // it is HTML, and was read to its end
 	anchors     markup.Anchors
-	fingerprint uint64
+	fingerprint markup.Fingerprint
 }
 
 type answer struct {

@@ -28,7 +28,7 @@ func split(url string) (scheme, host, path string) {
 // saw plans a probe of page's host, if it serves pages and has none yet.
 func (s *softNotFound) saw(page *node) {
 	scheme, host, _ := split(page.URL)
-	if page.fingerprint == 0 || s.probes[host] != nil {
+	if !page.hasAnchors || s.probes[host] != nil {
 		return
 	}
 	if s.probes == nil {
@@ -49,7 +49,7 @@ func (s *softNotFound) nextProbe() (n *node) {
 // those are meant to read as they do.
 func (s *softNotFound) mark(g *graph, home *node) {
 	for _, n := range g.nodes {
-		if n.fingerprint == 0 {
+		if n.verdict != report.OK {
 			continue
 		}
 		_, host, _ := split(n.end())
@@ -57,7 +57,7 @@ func (s *softNotFound) mark(g *graph, home *node) {
 		path, _, _ = strings.Cut(path, "?")
 		probe := s.probes[host]
 		isHome := n == home || n.URL == home.end() || path == "/" || strings.HasPrefix(path, "/index.")
-		if probe != nil && probe.fingerprint == n.fingerprint && !isHome && n.URL != probe.end() {
+		if probe != nil && probe.fingerprint.Same(n.fingerprint) && !isHome && n.URL != probe.end() {
 			n.verdict, n.reason = report.Unverified, "suspected soft 404: it reads like a page that does not exist"
 		}
 	}

@@ -66,7 +66,7 @@ func (t *traps) judge(u *url.URL, task task) string {
 
 // endless reports whether a path has grown past belief, and its first folder.
 func endless(path string, copies uint8) (root string, ok bool) {
-	segments := strings.Split(path[1:], "/")
+	segments := strings.Split(strings.TrimSuffix(path[1:], "/"), "/")
 	root = "/" + segments[0] + "/"
 	if len(segments) > maxDepth || copies >= maxCopies {
 		return root, true
@@ -84,7 +84,7 @@ func endless(path string, copies uint8) (root string, ok bool) {
 // n. That gives away a relative link on a page which is served for any path.
 func (n *node) copiesAbove() uint8 {
 	p := n.parent
-	if p != nil && n.fingerprint != 0 && n.fingerprint == p.fingerprint && strings.HasSuffix(p.URL, "/") && strings.HasPrefix(n.URL, p.URL) {
+	if p != nil && n.fingerprint.Same(p.fingerprint) && strings.HasSuffix(p.URL, "/") && strings.HasPrefix(n.URL, p.URL) {
 		return n.copies + 1
 	}
 	return 0

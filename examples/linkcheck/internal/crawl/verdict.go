@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/botiquette/botiquette/examples/linkcheck/internal/report"
@@ -55,7 +55,7 @@ func (c *crawler) failure(ctx context.Context, err error) answer {
 		if e, ok := errors.AsType[*url.Error](err); ok {
 			err = e.Err
 		}
-		if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
+		if os.IsTimeout(err) || errors.Is(err, context.DeadlineExceeded) {
 			return verdict(report.Unverified, "no answer in time", "")
 		}
 		return verdict(report.Broken, "no answer: "+err.Error(), "")

@@ -22,12 +22,9 @@ type Link struct {
 
 // Document is what a checker needs to know of a page or a style sheet.
 type Document struct {
-	Links   []Link
-	Anchors Anchors
-
-	// Fingerprint is the same for pages that read the same apart from their own
-	// path and serial numbers. It is zero for a page without text.
-	Fingerprint uint64
+	Links       []Link
+	Anchors     Anchors
+	Fingerprint Fingerprint
 }
 
 // HTML reads the page at address, which must be canonical. Any bytes are a page.
@@ -40,13 +37,13 @@ func HTML(address, contentType string, body []byte) Document {
 			r.query = enc
 		}
 	}
-	p := parser{anchor: -1, text: newFingerprint(address)}
+	p := parser{anchor: -1, text: newTextHash(address)}
 	p.read(html.NewTokenizer(bytes.NewReader(body)))
 	if p.base != nil {
 		r.rebase(*p.base)
 	}
 	slices.Sort(p.anchors)
-	return Document{Links: r.all(p.links), Anchors: slices.Clone(slices.Compact(p.anchors)), Fingerprint: p.text.sum()}
+	return Document{Links: r.all(p.links), Anchors: slices.Clone(slices.Compact(p.anchors)), Fingerprint: p.text.Fingerprint}
 }
 
 // reference is a link as it was written. It is resolved last, because a <base>
@@ -57,7 +54,7 @@ type parser struct {
 	links   []reference
 	anchors Anchors
 	base    *string
-	text    *fingerprint
+	text    textHash
 
 	templates int    // how many <template> elements are open
 	anchor    int    // the index in links of the open <a>, or -1

@@ -84,11 +84,12 @@ func TestCharacterSets(t *testing.T) {
 }
 
 func TestFingerprint(t *testing.T) {
-	of := func(path, body string) uint64 { return HTML(origin+path, "text/html", []byte(body)).Fingerprint }
+	of := func(path, body string) Fingerprint { return HTML(origin+path, "text/html", []byte(body)).Fingerprint }
 	missing := of("/x", `<p>No page at /x. Request 4f9a77c1<script>a</script>`)
-	assert.Equal(t, missing, of("/gone", `<p>No page at /gone. Request 0b3d11e2<script>b</script>`))
-	assert.NotEqual(t, missing, of("/hat", `<p>A hat at /hat. Request 4f9a77c1`))
-	assert.Zero(t, of("/", `<img src=x>`))
+	assert.True(t, missing.Same(of("/gone", `<p>No page at /gone. Request 0b3d11e2<script>b</script>`)))
+	assert.False(t, missing.Same(of("/hat", `<p>A hat at /hat. Request 4f9a77c1`)))
+	assert.True(t, of("/x", "See /x").Same(of("/y", "See /x")))
+	assert.False(t, of("/x", `<img src=x>`).Same(of("/y", `<img src=y>`)), "pages without text")
 }
 
 func FuzzHTML(f *testing.F) {

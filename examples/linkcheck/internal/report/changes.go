@@ -38,10 +38,16 @@ func (r *Report) Compare(before *Report) {
 		return !complete
 	}
 	for _, url := range slices.Sorted(maps.Keys(open)) {
+		// A link that is no longer listed is mended only if the pages that held it were read,
+		// and for a fragment also the page that lacked it.
+		witnesses := open[url]
+		if page, _, isFragment := strings.Cut(url, "#"); isFragment && r.Find(page) != nil {
+			witnesses = append(slices.Clone(witnesses), page)
+		}
 		switch p := r.Find(url); {
 		case p != nil && p.Verdict == Broken:
 		case p != nil && p.Verdict == OK,
-			p == nil && !slices.ContainsFunc(open[url], unseen) && (complete || len(open[url]) > 0):
+			p == nil && !slices.ContainsFunc(witnesses, unseen) && (complete || len(witnesses) > 0):
 			r.Changes.Mended = append(r.Changes.Mended, url)
 		default:
 			r.Doubts[url] = open[url]

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/fetch/fetchtest"
+	"github.com/botiquette/botiquette/internal/need"
+)
+
+func TestWhatBrokeAndWasMended(t *testing.T) {
+	onShop(t, fetchtest.Site{"/": linksTo("/list", "/hat", "/bag-of-tricks"), "/list": linksTo("/typo", "/hat#size"), "/hat": fine}, func(t *testing.T, b *bench) {
+		b.run(0, "enrol", "Shop.Example", "--every=daily")
+		night := func(exit int, changes fetchtest.Site) string {
+			for path, page := range changes {
+				b.Set("shop.example", path, page)
+			}
+			time.Sleep(day)
+			return b.run(exit, "run", "--once").stdout
+		}
+		assert.Equal(t, "shop.example: 3 broken, 0 unverified, 0 skipped, 3 ok\n", night(1, nil))
+		assert.Equal(t, "shop.example: 0 broken, 3 unverified, 0 skipped, 1 ok; 0 newly broken, 0 mended\n",
+			night(0, fetchtest.Site{"/list": fetchtest.Status(403), "/hat": fetchtest.Status(403), "/bag-of-tricks": fetchtest.Status(403)}),
+			"out of sight is not mended")
+		assert.Equal(t, "shop.example: 1 broken, 1 unverified, 0 skipped, 3 ok; 0 newly broken, 1 mended\n  mended  "+shop+"/bag-of-tricks\n",
+			night(1, fetchtest.Site{"/list": linksTo("/typo", "/hat#size"), "/bag-of-tricks": fine}),
+			"back in sight is not new, and an anchor on a page that was not read is not mended")
+		assert.Equal(t, "shop.example: 1 broken, 0 unverified, 0 skipped, 4 ok; 1 newly broken, 2 mended\n"+
+			"  broke   "+shop+"/sale\n  mended  "+shop+"/hat#size\n  mended  "+shop+"/typo\n",
+			night(1, fetchtest.Site{"/list": linksTo("/sale", "/hat#size"), "/hat": fetchtest.HTML("<p id=size>")}))
+
+		changes := b.run(1, "report", "www.shop.example", "-f", "json").result(t).Changes
+		assert.Equal(t, []string{shop + "/sale"}, changes.Broke)
+		for _, format := range []string{"text", "csv", "junit", "html"} {
+			assert.Regexp(t, "(?is)mended.*/typo|/typo,+mended", b.run(1, "report", shop, "-f", format).stdout)
+		}
+		assert.Nil(t, b.run(1, "report", shop, "-f", "json", "--back=3").result(t).Changes)
+		assert.Regexp(t, `shop.example +daily +2000-01-0.* 1 broken`, b.run(0, "list").stdout)
+
+		for range keptReports {
+			night(1, nil)
+		}
+		b.run(1, "report", shop, "--back=11")
+		b.run(2, "report", shop, "--back=12")
+	})
+}
+
+func TestOutageIsTriedAgainButABlockIsNot(t *testing.T) {
+	onSites(t, fetchtest.Sites{
+		"shop.example":    {"/robots.txt": fetchtest.Status(500), "/": fine},
+		"blocked.example": {"/": fetchtest.Challenged()},
+	}, func(t *testing.T, b *bench) {
+		b.run(0, "enrol", shop)
+		b.run(0, "enrol", "blocked.example")
+		b.run(2, "run", "--once")
+		b.Set("shop.example", "/robots.txt", nil)
+		time.Sleep(time.Hour)
+		assert.Equal(t, "shop.example: 0 broken, 0 unverified, 0 skipped, 1 ok\n", b.run(0, "run", "--once").stdout)
+		assert.Len(t, b.Log().Host("blocked.example").Path("/"), 1)
+	})
+}
+
+func TestStoppedScanSavesNothingAndStaysDue(t *testing.T) {
+	onShop(t, catalogue(30), func(t *testing.T, b *bench) {
+		b.run(0, "enrol", shop)
+		ctx, stop := context.WithCancel(t.Context())
+		time.AfterFunc(5*time.Second, stop)
+		b.runUntil(ctx, "run", "--once")
+		b.run(2, "report", shop)
+		assert.Contains(t, b.run(0, "run", "--once").stdout, "31 ok")
+		assert.Contains(t, b.run(0, "enrol", shop, "--now").stdout, "due now")
+	})
+}
+
+func TestRemoveErasesTheSignatureAndPurgeTheRest(t *testing.T) {
+	onShop(t, catalogue(1), func(t *testing.T, b *bench) {
+		t.Setenv(signatureVariable, pasted(time.Now().Add(day)))
+		b.run(0, "enrol", shop)
+		b.run(0, "run", "--once")
+		stored := func() string {
+			data, err := os.ReadFile(filepath.Join(b.dir, "linkcheck", "linkcheck.db"))
+			require.NoError(t, err)
+			return string(data)
+		}
+		require.Contains(t, stored(), merchantSignature)
+		b.run(0, "remove", shop)
+		assert.NotContains(t, stored(), merchantSignature)
+		b.run(0, "report", shop)
+		b.run(0, "remove", shop, "--purge")
+		assert.NotContains(t, stored(), "shop.example")
+	})
+}
+
+func TestDaemon(t *testing.T) {
+	for name, source := range map[string]func(testing.TB) string{
+		"SQLite":     func(testing.TB) string { return "" },
+		"PostgreSQL": need.Postgres,
+	} {
+		t.Run(name, func(t *testing.T) {
+			isolate(t)
+			db := "--db=" + source(t)
+			web := fetchtest.Listen(t, fetchtest.Sites{"shop": {"/": linksTo("/gone")}})
+			store := web.URL("shop")
+			run := func(args ...string) output { return execute(t.Context(), fetch.Config{}, append(args, db)...) }
+
+			ctx, stop := context.WithCancel(t.Context())
+			done := make(chan output, 1)
+			policy := unpaced(t)
+			go func() { done <- execute(ctx, fetch.Config{}, "run", db, "--state=memory", "--allow-private", "--policy", policy) }()
+			require.Zero(t, run("enrol", store).exit)
+			require.Eventually(t, func() bool { return len(done) > 0 || run("report", store).exit == 1 }, time.Minute, 50*time.Millisecond)
+			stop()
+			out := <-done
+			require.Zero(t, out.exit, out.stderr)
+			assert.Contains(t, out.stdout, "1 broken")
+			assert.Equal(t, http.StatusNotFound, web.Log().Path("/gone")[0].Status)
+			assert.Zero(t, run("remove", store, "--purge").exit)
+			assert.Equal(t, 2, run("report", store).exit)
+		})
+	}
+}
