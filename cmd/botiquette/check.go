@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -33,12 +35,17 @@ func (c *checkCmd) Run(p *cli.Program) error {
 Not on its page
   - It sits out a Crawl-delay or a pause of up to %v, and is refused past that.
   - It gives an attempt %v, and reads up to %s of a body.
-`, page, pol.MaxWait, pol.Timeout, humanize.IBytes(uint64(pol.MaxBody)))
+`, page, brief(pol.MaxWait), brief(pol.Timeout), humanize.IBytes(uint64(pol.MaxBody)))
 	for _, note := range advice(pol) {
 		p.Notef("note: %s", note)
 	}
 	return err
 }
+
+// brief writes 5m for 5m0s.
+func brief(d time.Duration) string { return zeroUnits.ReplaceAllString(d.String(), "$1") }
+
+var zeroUnits = regexp.MustCompile(`([hm])(0m)?0s$`)
 
 // advice lists what is valid but unlikely to be meant for real sites.
 func advice(pol policy.Policy) (notes []string) {

@@ -43,9 +43,9 @@ func (c *initCmd) Run(p *cli.Program) error {
 	if err := writeStarter(c.Policy, pol); err != nil {
 		return err
 	}
-	verb := "kept"
+	which := "kept the key"
 	if !kept {
-		verb = "wrote"
+		which = "the key"
 		if key, err = newKey(c.Key); err != nil {
 			return errors.Join(err, os.Remove(c.Policy))
 		}
@@ -56,7 +56,7 @@ func (c *initCmd) Run(p *cli.Program) error {
 	if cli.Loopback(page.Hostname()) {
 		get += " --allow-private"
 	}
-	fmt.Fprintf(p.Stdout, `Wrote the policy %s, and %s the key %s (%s).
+	fmt.Fprintf(p.Stdout, `Wrote the policy %s and %s %s (%s).
 Keep the key secret, and out of version control.
 
 Serve the bot's page:
@@ -64,7 +64,7 @@ Serve the bot's page:
 
 Then, in another terminal, send it a signed request:
   %s %s
-`, cli.Text(c.Policy), verb, cli.Text(c.Key), key.ID(), serve, get, shellWord(pol.URL))
+`, cli.Text(c.Policy), which, cli.Text(c.Key), key.ID(), serve, get, shellWord(pol.URL))
 	return nil
 }
 

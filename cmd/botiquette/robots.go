@@ -23,7 +23,7 @@ import (
 )
 
 type robotsCmd struct {
-	Agent        []string `placeholder:"NAME" xor:"names" required:"" help:"The bot's name. Repeat it for former names."`
+	Agent        []string `placeholder:"NAME" sep:"none" xor:"names" required:"" help:"The bot's name. Repeat it for former names."`
 	Policy       string   `placeholder:"FILE" xor:"names" required:"" help:"Take the names and the robots settings from a policy instead."`
 	Both         bool     `help:"Obey the * group as well as the bot's own."`
 	Compare      bool     `help:"Add the reading of temoto/robotstxt, which colly uses."`
@@ -75,10 +75,10 @@ func (c *robotsCmd) Run(ctx context.Context, p *cli.Program) error {
 	}
 	for i, u := range targets {
 		decision := rules.Decide(u)
-		why := decision.String()
 		if instead != nil {
-			decision, why = *instead, instead.Note
+			decision = *instead
 		}
+		why := strings.TrimLeft(strings.TrimPrefix(decision.String(), verdict(decision)), ": ")
 		if !decision.Allowed {
 			err = cli.ErrFindings
 		}
@@ -166,7 +166,7 @@ func (c *robotsCmd) fetch(ctx context.Context) (body []byte, instead *robots.Dec
 		return nil, nil, errors.New(err.Error()) // no verdict was reached, so this is no refusal
 	}
 	if !found {
-		return nil, &robots.Decision{Allowed: true, Note: permit.Decision.String()}, nil
+		return nil, &permit.Decision, nil
 	}
 	return body, nil, nil
 }

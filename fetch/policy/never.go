@@ -81,6 +81,8 @@ func pathAreas(path []byte) (found areas, content bool) {
 			found |= w.areas
 		case w.place == withValue && top && len(path) > 0 && bytes.IndexByte(trimSlash(path), '/') < 0:
 			found |= w.areas
+		case w.place == alone && top && len(extension) == 0 && bareEnds[string(trimSlash(path))]:
+			found |= w.areas
 		case (previous.place == permalink || previous.areas == cart) && quantities(segment):
 			found |= cart | checkout
 		case w.place == permalink && previous.place == route:

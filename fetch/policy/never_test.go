@@ -42,7 +42,7 @@ var private = map[policy.Area]string{
 		/account /account/login /account/register /fr/account/orders/1 /12345/account /customer_authentication/redirect?locale=en
 		/customer/login /customer/account/create/ /customer/section/load/ /sales/order/history /sales/guest/form
 		/my-account/ /my-account/lost-password/ /wp-login.php /login.php?action=create_account /account.php /orders /order-status
-		/login /log-in /sign-in /signin /sign_up /logout /register /auth/callback /users/sign_in /user/password-reset /u/login
+		/login /log-in /sign-in /signin /sign_up /logout /register /auth/callback /users/sign_in /user/password-reset /u/login /session /sessions/new
 		/on/demandware.store/Sites-X-Site/en/Login-Show /on/demandware.store/Sites-X-Site/en/Address-List
 		/index.php?controller=authentication /index.php?controller=history /index.php?route=account/login /?action=logout
 		/ap/signin /ap/register /gp/css/order-history /gp/css/your-account /gp/your-account/order-details /identity/global/signin
@@ -52,7 +52,7 @@ var private = map[policy.Area]string{
 
 // public holds addresses that only contain such a word.
 const public = `
-	/ /robots.txt /sitemap.xml /products.json /meta.json /password /pages/about /wishlist
+	/ /robots.txt /sitemap.xml /products.json /meta.json /password /pages/about /wishlist /session.html /session/yoga
 	/products/tote-bag /products/bag /products/cart /products/order /products/account.js /products/add-to-cart /products/cart.json
 	/collections/cartoes /collections/bag /collections/cart /collections/bags/products/basket /fr/collections/panier
 	/collections/all/cart /collections/pre-order /blogs/news/checkout /blogs/cart /blog/2024/05/order /blog/login

@@ -24,6 +24,9 @@ const (
 	unmistakable
 	// withValue words count at the top with one segment after them: /discount/CODE.
 	withValue
+	// alone words count at the top with at most a verb after them: /session/new,
+	// but not /session/yoga.
+	alone
 	// permalink words count before variants and quantities: /buy/123:1.
 	permalink
 
@@ -110,12 +113,13 @@ var words = func() map[string]word {
 		hesabim hesabım uyegirisi contulmeu autentificare bejelentkezes fiokom taikhoan dangnhap
 		личныйкабинет マイページ ログイン 登录 登入 로그인`)
 	add(atTop, account, `
-		accounts customer customers guest auth authentication authenticate authorize sso session sessions
+		accounts customer customers guest auth authentication authenticate authorize sso
 		register registration signup profile identity addresses member myebay
 		compte connexion identification authentification inscription identite konto anmelden anmeldung
 		registrieren registrierung cuenta registro registrarse acceder acceso conta entrar cadastro
 		accedi registrati registrazione aanmelden registreren rejestracja registrace ucet giris uyelik
 		вход войти регистрация`)
+	add(alone, account, `session sessions`)
 
 	add(shelf, 0, `
 		product products collection collections category categories productcategory producttag catalog catalogue
@@ -148,6 +152,9 @@ var programs = setOf(true, `php asp aspx jsp cfm do`)
 
 // apiScripts are the addresses that end in .js and are no scripts.
 var apiScripts = setOf(true, `cart checkout account`)
+
+// bareEnds is what may follow an [alone] word.
+var bareEnds = merge(setOf(true, `new create destroy current`), map[string]bool{"": true})
 
 // controllers name areas only where an application expects a controller: in
 // Salesforce's paths, and in the routes of PrestaShop and its like.

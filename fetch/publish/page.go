@@ -41,15 +41,15 @@ func (b *bot) document() document {
 }
 
 func (b *bot) facts() []fact {
-	block := "Within " + length(b.Robots.Refresh)
+	soon := "Within " + length(b.Robots.Refresh)
 	if b.Robots.PerVisit {
-		block = "From its next visit"
+		soon = "From its next visit"
 	}
 	pace := fact{"Steady pace on your site", rate(b.Services, b.Pace.Host.Every), "pace"}
 	if b.UserAgent == policy.Browser {
 		pace.Value = count(b.Services, "page") + " " + every(b.Pace.Host.Every)
 	}
-	facts := []fact{pace, {"A block in robots.txt works", block, "stop"}}
+	facts := []fact{pace, {"A block in robots.txt works", soon, "stop"}}
 	if b.SignatureAgent != "" {
 		facts = append(facts, fact{"Its requests are", "Signed", "recognise"})
 	}
@@ -82,7 +82,7 @@ func (b *bot) stopping() []block {
 	if b.Robots.BothGroups {
 		notes = append(notes, say("It obeys your rules for ", code("User-agent: *"), " as well as those that name it."))
 	} else {
-		notes = append(notes, say("If none of your rules name it, it obeys those for ", code("User-agent: *"), ". Rules that name it replace those."))
+		notes = append(notes, say("If none of your rules name it, it obeys those for ", code("User-agent: *"), ". Rules that name it replace those, so repeat any that should still hold."))
 	}
 	if limit := b.Robots.MaxCrawlDelay; limit > 0 {
 		notes = append(notes, say("To slow it down, add ", code("Crawl-delay: "+seconds(min(limit, 10*time.Second))),
@@ -137,11 +137,14 @@ func (b *bot) paths() []block {
 		Head: []string{"Path", "Why", "How often"},
 		Rows: [][]line{{say(code("/robots.txt")), say("To learn your rules."), due}},
 	}
-	patterns := false
+	patterns, floors := false, false
 	for _, rule := range b.rules() {
+		floors = floors || rule.Every > 0
 		path := say(code(rule.Path))
 		if rule.Path == "/*" {
 			path = say("Any page")
+		} else if rule.Path == "/" {
+			path = say(path, " (home page)")
 		} else if strings.Contains(rule.Path, "*") {
 			patterns = true
 		}
@@ -157,6 +160,9 @@ func (b *bot) paths() []block {
 			code("/robots.txt"), " allows."))
 	} else if !b.allowsAll() {
 		blocks = append(blocks, paragraph("It asks for nothing else."))
+	}
+	if floors {
+		blocks = append(blocks, paragraph("Each form of your site’s address is counted by itself: http and https, with and without www."))
 	}
 	if b.Retries > 0 {
 		blocks = append(blocks, paragraph("A request that fails may be repeated ", times(b.Retries), ", at the same pace."))
@@ -260,7 +266,10 @@ func (b *bot) identity() []block {
 				b.link("its public keys", b.keys), ". A request that it signed has this header:"),
 			block{Code: "Signature-Agent: " + agent})
 	}
-	return append(blocks, paragraph("Software can read the main facts of this page in ", b.link("its agent card", b.beside(CardName)), "."))
+	if b.withLists {
+		blocks = append(blocks, paragraph("Software can read the main facts of this page in ", b.link("its agent card", b.beside(CardName)), "."))
+	}
+	return blocks
 }
 
 func (b *bot) addresses() []block {
@@ -282,10 +291,11 @@ func (b *bot) addresses() []block {
 	if _, plain := b.Egress[""]; plain && len(b.Egress) == 1 {
 		list = block{Paragraph: regions.Rows[0][1]}
 	}
-	return []block{
-		paragraph("Its operator sends requests only from these addresses, which are also in ", b.link("a list for firewalls", b.beside(IPListName)), ":"),
-		list,
+	lead := say("Its operator sends requests only from these addresses")
+	if b.withLists {
+		lead = say(lead, ", which are also in ", b.link("a list for firewalls", b.beside(IPListName)))
 	}
+	return []block{paragraph(lead, ":"), list}
 }
 
 func (b *bot) contact() []block {

@@ -39,7 +39,9 @@ func Files(p policy.Policy) ([]File, error) {
 	return b.files()
 }
 
-// HTML returns the bot's page as one document, with no script and nothing to load.
+// HTML returns the bot's page as one document, with no script and nothing to
+// load. Like [Markdown] and [Text] it stands alone: it does not link to the
+// card or the IP list, as the page of [Files] and [Handler] does.
 func HTML(p policy.Policy) ([]byte, error) {
 	b, err := newBot(p)
 	if err != nil {
@@ -71,6 +73,8 @@ type bot struct {
 	policy.Policy
 	page *url.URL
 	keys *url.URL // nil if the bot is unsigned
+
+	withLists bool // the card and the IP list are published too, so the page may link to them
 }
 
 func newBot(p policy.Policy) (*bot, error) {
@@ -97,6 +101,7 @@ func canonical(address string) (*url.URL, error) {
 }
 
 func (b *bot) files() ([]File, error) {
+	b.withLists = true
 	doc := b.document()
 	page, err := doc.html()
 	if err != nil {

@@ -84,6 +84,11 @@ func (p *Program) Run(ctx context.Context, grammar any, args []string, options .
 	if answered {
 		return ExitOK
 	}
+	if usage, ok := errors.AsType[*kong.ParseError](err); ok && len(args) == 0 {
+		parser.Stdout = p.Stderr
+		_ = usage.Context.PrintUsage(false) // the status says enough if this fails
+		return ExitFailed
+	}
 	if err != nil {
 		p.Notef("%v", err)
 		p.Notef("run %q for the commands and their flags", p.Name+" --help")
