@@ -3,6 +3,7 @@ package policy
 import (
 	"bytes"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -69,6 +70,9 @@ func pathAreas(path []byte) (found areas, content bool) {
 			return found, true
 		}
 		w := lookup(name)
+		if w.place == 0 && !shelved && separator(name) > 0 {
+			w = compound(name)
+		}
 		switch {
 		case w.place == unmistakable && previous.place != shelf:
 			found |= w.areas
@@ -109,10 +113,6 @@ func static(name, extension []byte, top bool) bool {
 
 // lookup returns what a name means, whatever its hyphens and underscores.
 func lookup(name []byte) word {
-	// WordPress calls a second page of one name cart-2.
-	if n := len(name); n > 2 && name[n-2] == '-' && digits(name[n-1:]) {
-		name = name[:n-2]
-	}
 	var buf [maxWord]byte
 	n := 0
 	for _, c := range name {
@@ -128,15 +128,43 @@ func lookup(name []byte) word {
 	return words[string(buf[:n])]
 }
 
+// compound returns the meaning of a name such as checkout-step-2: one word of
+// an area, and otherwise only qualifiers. Any other part makes it the name of
+// something else, such as checkout-counters.
+func compound(name []byte) (w word) {
+	for len(name) > 0 {
+		part := name
+		name = nil
+		if i := separator(part); i >= 0 {
+			part, name = part[:i], part[i+1:]
+		}
+		switch next := words[string(part)]; {
+		case qualifiers[string(part)], w.place != 0 && len(part) == 1 && digits(part):
+		case w.place == 0 && (next.place == anywhere || next.place == atTop):
+			w = next
+		case w.place != 0 && (w.areas|next.areas)&cart == 0 && next.areas != 0:
+			w.areas |= next.areas // login-register, but not a golfer's cart-bag
+		default:
+			return word{}
+		}
+	}
+	return w
+}
+
+// separator returns the index of the first hyphen or underscore, or -1.
+func separator(name []byte) int {
+	return slices.IndexFunc(name, func(c byte) bool { return c == '-' || c == '_' })
+}
+
 // locale reports whether name is shaped like fr, en-ca, zh_hant_tw or eng-us.
 func locale(name []byte) bool {
-	switch i := bytes.IndexAny(name, "-_"); i {
+	switch i := separator(name); i {
 	case -1:
 		return len(name) == 2
 	case 3:
 		return len(name) == len("eng-us")
 	default:
-		return i == 2 && (len(name) <= len("zh-hant-tw") || bytes.IndexAny(name[3:], "-_") < 0)
+		return i == 2 && (len(name) <= len("zh-hant-tw") || separator(name[3:]) < 0)
 	}
 }
 
@@ -166,11 +194,12 @@ func controllerAreas(path []byte) (found areas) {
 // for "cart" is no cart.
 func queryAreas(buf []byte, query string) (found areas) {
 	for query != "" {
-		pair := query
-		query = ""
-		if i := strings.IndexAny(pair, "&;"); i >= 0 {
-			pair, query = pair[:i], pair[i+1:]
+		end := 0
+		for end < len(query) && query[end] != '&' && query[end] != ';' {
+			end++
 		}
+		pair := query[:end]
+		query = query[min(end+1, len(query)):]
 		key, value, _ := strings.Cut(pair, "=")
 		name, _, _ := bytes.Cut(foldQuery(buf, key), []byte("["))
 		if w := lookup(name); w.place == unmistakable && w.areas == cart {
@@ -186,7 +215,9 @@ func queryAreas(buf []byte, query string) (found areas) {
 			}
 			continue
 		}
-		found |= p.areas
+		if found |= p.areas; digits(value) {
+			continue
+		}
 		switch folded := foldQuery(buf, value); p.holds {
 		case aRoute:
 			for i, c := range folded {

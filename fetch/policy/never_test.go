@@ -18,7 +18,7 @@ var private = map[policy.Area]string{
 		/cart/shipping_rates.json /cart/123:1,456:2 /cart/c/Z2NwLXVz /buy/123:1 /fr/buy/123:1,4:2 /discount/SPRING /carts
 		/fr/cart /en-ca/cart /en_US/cart /zh-hant-tw/cart /us/en/cart /en-international/bag /eng-us/bag /fr/cart.js /uk/en/basket
 		/my-bag /bag /shop/bag /us/shop/bag /shopping-bag /shopping_cart.php /ShoppingCart.aspx /basket /trolley /my-bag/index.ognc
-		/cart-2/ /?add-to-cart=7 /product/hat/?add-to-cart=7&quantity=2 /shop/?ADD_TO_CART=7 /?wc-ajax=add_to_cart
+		/cart-2/ /co-cart /cart_summary.php /?add-to-cart=7 /product/hat/?add-to-cart=7&quantity=2 /shop/?ADD_TO_CART=7 /?wc-ajax=add_to_cart
 		/?wc-ajax=get_refreshed_fragments /wp-json/wc/store/v1/cart/add-item /?rest_route=%2Fwc%2Fstore%2Fcart /?remove_item=ab
 		/wp-admin/admin-ajax.php?action=woocommerce_add_to_cart /?edd_action=add_to_cart&download_id=1
 		/checkout/cart/ /index.php/checkout/cart/add/product/5 /rest/default/V1/guest-carts
@@ -36,13 +36,13 @@ var private = map[policy.Area]string{
 		/checkout/order-received/7/ /checkout.php /finishorder.php /checkout/onepage /onestepcheckout/ /checkout_shipping.php
 		/on/demandware.store/Sites-X-Site/en/Checkout-Begin /on/demandware.store/Sites-X-Site/en/COShipping-Start
 		/on/demandware.store/Sites-X-Site/en/CheckoutServices-PlaceOrder /index.php?controller=order /?wc-ajax=checkout
-		/gp/buy/spc/handlers/display.html /fr/commande /de/kasse /finalizar-compra/ /afrekenen /order-confirmation /payment
+		/gp/buy/spc/handlers/display.html /fr/commande /de/kasse /finalizar-compra/ /afrekenen /order-confirmation /checkout-step-2 /shop/checkout-thank-you /payment
 		https://checkout.shop.example/ https://checkout.shop.co.uk/c/pay/cs_1`,
 	policy.Account: `
 		/account /account/login /account/register /fr/account/orders/1 /12345/account /customer_authentication/redirect?locale=en
 		/customer/login /customer/account/create/ /customer/section/load/ /sales/order/history /sales/guest/form
 		/my-account/ /my-account/lost-password/ /wp-login.php /login.php?action=create_account /account.php /orders /order-status
-		/login /log-in /sign-in /signin /sign_up /logout /register /auth/callback /users/sign_in /user/password-reset /u/login /session /sessions/new
+		/login /log-in /sign-in /signin /sign_up /logout /register /auth/callback /users/sign_in /user/password-reset /u/login /login-or-register /account-dashboard /index.php?p=login /session /sessions/new
 		/on/demandware.store/Sites-X-Site/en/Login-Show /on/demandware.store/Sites-X-Site/en/Address-List
 		/index.php?controller=authentication /index.php?controller=history /index.php?route=account/login /?action=logout
 		/ap/signin /ap/register /gp/css/order-history /gp/css/your-account /gp/your-account/order-details /identity/global/signin
@@ -60,7 +60,7 @@ const public = `
 	/product/cart/ /product-category/bag/ /product-category/garden/cart/ /product-tag/basket/ /categories/cart /c/bag /p/cart/123
 	/bags /baskets /women/bags /women/accessories/bag /men/bag /garden/carts /shop/bags /shop/women/bag /tote-bag.html /bag-123.html
 	/cartridges /cartier /cartoon /baggage /accounting /accountant-gifts /border /recorder /ordering-info /checkout-counters /12-cart
-	/golf-cart /bar-cart/ /dp/B000000000 /Rolling-Cart/dp/B000000000/ref=x /ip/cart/123 /browse/home/basket/1_2 /gp/product/B0
+	/cart-bag /my-story /customer-care /sign-up-for-news /shipping /pages/order-details-faq /golf-cart /bar-cart/ /dp/B000000000 /Rolling-Cart/dp/B000000000/ref=x /ip/cart/123 /browse/home/basket/1_2 /gp/product/B0
 	/buy/iphone /buy /discount /shop/buy-iphone /catalog/product/view/id/5 /catalog/category/view/s/bag/id/4
 	/assets/cart.js /cdn/shop/t/1/assets/cart-drawer.js /cdn/shop/t/1/assets/cart.js?v=1 /cdn/shop/files/bag.jpg /cart.svg /bag.png
 	/cart.min.js /theme/cart.js /login.css /wp-content/plugins/woocommerce/assets/js/frontend/add-to-cart.min.js

@@ -101,7 +101,7 @@ var words = func() map[string]word {
 	add(anywhere, account, `
 		account myaccount youraccount useraccount customeraccount accountlogin accountsettings accountdetails
 		accountoverview accountedit accounthistory createaccount editaccount newaccount myprofile mypage
-		login logon logout logoff signin signout signon userlogin customerlogin memberlogin loginregister
+		login logon logout logoff signin signout signon loginform userlogin customerlogin memberlogin loginregister
 		logonform userregistrationform customerlogout customerauthentication customeridentity oauth oauth2
 		forgotpassword forgottenpassword passwordforgotten lostpassword resetpassword passwordreset
 		passwordrecovery recoverpassword changepassword addressbook editaddress
@@ -153,6 +153,13 @@ var programs = setOf(true, `php asp aspx jsp cfm do`)
 // apiScripts are the addresses that end in .js and are no scripts.
 var apiScripts = setOf(true, `cart checkout account`)
 
+// qualifiers say which page of an area a name means.
+var qualifiers = setOf(true, `
+	my your user co secure express ajax api v1 v2 and or view show page form popup drawer modal
+	create edit update add remove delete start step review confirm confirmation complete success failure thanks thank you
+	status history details summary overview settings dashboard preferences recovery redirect callback
+	shipping delivery address items count totals`)
+
 // bareEnds is what may follow an [alone] word.
 var bareEnds = merge(setOf(true, `new create destroy current`), map[string]bool{"": true})
 
@@ -195,7 +202,7 @@ var parameters = merge(
 	setOf(queryParameter{areas: orders}, `pay_for_order order-pay order-received cancel_order view-order`),
 	setOf(queryParameter{areas: account}, `customer-logout lost-password logout`),
 	setOf(queryParameter{holds: aRoute}, `route _route_ rest_route controller main_page dispatch cl pagename`),
-	setOf(queryParameter{holds: aVerb}, `action act do task op cmd mode view page screen target fnc wc-ajax edd_action`),
+	setOf(queryParameter{holds: aVerb}, `action act do task op cmd mode view page p screen target fnc wc-ajax edd_action`),
 )
 
 func setOf[V any](value V, list string) map[string]V {

@@ -103,7 +103,7 @@ func (d *decoder) screen(tokens token.Tokens) bool {
 	return true
 }
 
-// text returns data as UTF-8 with Unix line ends.
+// text returns data as UTF-8 with Unix line ends and plain spaces.
 func (d *decoder) text(data []byte) (string, bool) {
 	if len(data) > maxFile {
 		d.failAt(0, "", "the file is larger than %d KiB, which no policy needs; cover many paths with one * pattern", maxFile>>10)
@@ -121,7 +121,8 @@ func (d *decoder) text(data []byte) (string, bool) {
 		d.failAt(1+strings.Count(src[:i], "\n"), "", "this is not UTF-8 text; save the file as UTF-8, without control characters")
 		return "", false
 	}
-	return src + "\n", true
+	// A policy copied from a web page has no-break spaces for plain ones.
+	return strings.ReplaceAll(src, "\u00a0", " ") + "\n", true
 }
 
 func (d *decoder) syntax(src string, err error) {
@@ -130,8 +131,13 @@ func (d *decoder) syntax(src string, err error) {
 		line, message = e.GetToken().Position.Line, e.GetMessage()
 	}
 	fix := `check the indent and the brackets, and put quotes around text that holds ": " or starts with a symbol such as * or @`
-	if lines := strings.Split(src, "\n"); 0 < line && line <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[line-1], " "), "\t") {
-		fix = "indent with spaces, not tabs"
+	if lines := strings.Split(src, "\n"); 0 < line && line <= len(lines) {
+		switch text := strings.TrimLeft(lines[line-1], " "); {
+		case strings.HasPrefix(text, "\t"):
+			fix = "indent with spaces, not tabs"
+		case strings.HasPrefix(text, "```"):
+			fix = "remove the ``` lines, which belong to Markdown"
+		}
 	}
 	d.failAt(line, "", "this is not YAML (%.200s); %s", strings.Join(strings.Fields(message), " "), fix)
 }
