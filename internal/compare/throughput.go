@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/botiquette/botiquette/fetch"
+)
+
+// store serves Shopify's robots.txt, and 16 KiB at every other path.
+func store() http.Handler {
+	robots, page := shopifyRobots(), bytes.Repeat([]byte("sixteen bytes.\r\n"), 1024)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := page
+		if r.URL.Path == "/robots.txt" {
+			body = robots
+		}
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		w.Write(body)
+	})
+}
+
+func throughput() []row {
+	site := httptest.NewServer(store())
+	defer site.Close()
+	plain := func() *http.Transport { return &http.Transport{MaxIdleConnsPerHost: 64} }
+	url := site.URL + "/products/wool-hat"
+	fetching := func(get getter) func() error { return func() error { return get(url) } }
+
+	bare, shares := beside(callers, fetching(viaClient(&http.Client{Transport: plain()})),
+		fetching(viaClient(newBot(unbound, fetch.Config{}).Client())),
+		fetching(viaClient(newBot(unbound+signed, fetch.Config{}).Client())),
+		fetching(viaColly(plain())))
+	return []row{
+		{fmt.Sprintf("Requests a second as a share of bare net/http (%.0f), unsigned", bare), "≥ 0.85", fmt.Sprintf("%.2f", shares[0]), fmt.Sprintf("colly %.2f", shares[2])},
+		{"The same, signed", "≥ 0.65", fmt.Sprintf("%.2f", shares[1]), "colly cannot sign"},
+	}
+}
+
+// beside returns how often a second peer runs, and each of others as a share
+// of that. They take short turns, so that the machine's moods hit all alike,
+// and the medians count.
+func beside(workers int, peer func() error, others ...func() error) (perSecond float64, shares []float64) {
+	const rounds, turn = 21, 300 * time.Millisecond
+	var rates []float64
+	ratios := make([][]float64, len(others))
+	for range rounds {
+		rate := runFor(turn, workers, peer)
+		rates = append(rates, rate)
+		for i, other := range others {
+			ratios[i] = append(ratios[i], runFor(turn, workers, other)/rate)
+		}
+	}
+	for _, r := range ratios {
+		shares = append(shares, median(r))
+	}
+	return median(rates), shares
+}
+
+func runFor(d time.Duration, workers int, work func() error) (perSecond float64) {
+	var done atomic.Int64
+	var wg sync.WaitGroup
+	start := time.Now()
+	for range workers {
+		wg.Go(func() {
+			for time.Since(start) < d {
+				check(work())
+				done.Add(1)
+			}
+		})
+	}
+	wg.Wait()
+	return float64(done.Load()) / time.Since(start).Seconds()
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// rateUsed runs more callers than a limit lets through, and times the arrivals.
+func rateUsed() (rows []row) {
+	for _, c := range []struct {
+		what, pace string
+		every      time.Duration
+	}{
+		{"host limit of one in 100 ms", "{host: {every: 100ms}}", 100 * time.Millisecond},
+		{"global limit of one in 5 ms, burst 4", "{host: {every: 1ns, concurrent: 8}, global: {every: 5ms, burst: 4}}", 5 * time.Millisecond},
+	} {
+		var mu sync.Mutex
+		var arrivals []time.Time
+		pages := store()
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			mu.Lock()
+			arrivals = append(arrivals, time.Now())
+			mu.Unlock()
+			pages.ServeHTTP(w, r)
+		}))
+		get := viaClient(newBot("pace: "+c.pace, fetch.Config{}).Client())
+		runFor(10*time.Second, callers, func() error { return get(site.URL + "/products/wool-hat") })
+		site.Close()
+
+		steady := arrivals[10:] // past the burst
+		used := float64(len(steady)-1) * float64(c.every) / float64(steady[len(steady)-1].Sub(steady[0]))
+		rows = append(rows, row{"Share used of a " + c.what, "≥ 98%", fmt.Sprintf("%.1f%%", 100*used), ""})
+	}
+	return rows
+}
