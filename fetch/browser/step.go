@@ -1,0 +1,198 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A step is one action on the tab, with all that follows from it. Pages are
+// loaded only during a step. Its fields are guarded by Browser.mu.
+type step struct {
+	ctx      context.Context
+	target   string        // the address that Load asked for, until it has been seen
+	term     string        // what Search typed, until a form has carried it
+	patience time.Duration // how long to wait for the page to react at all
+
+	committed bool     // a new document is showing
+	moved     bool     // the address changed, or a navigation was tried
+	pages     int      // navigations that the page began
+	visited   []string // the main frame's addresses
+	requests  []string
+	failure   *RequestError // the navigation that did not arrive
+}
+
+// traffic is what the tab is waiting for. It is guarded by Browser.mu.
+type traffic struct {
+	loading bool      // the main frame has not had its load event
+	active  time.Time // when anything last began or ended
+	open    int       // requests that have no answer yet
+
+	// Of the open requests:
+	pages, pagesQueued int // pages, and those that wait for the pace
+	queued, sent       int // all that wait for the pace, and all that have left
+}
+
+func (b *Browser) count(n *int, change int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	*n += change
+	b.traffic.active = time.Now()
+}
+
+// pacing reports whether it is the policy, not the site, that keeps the page waiting.
+func (b *Browser) pacing() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.traffic.pagesQueued > 0 || b.traffic.queued > 0 && b.traffic.sent == 0
+}
+
+const tick = 5 * time.Millisecond
+
+// call runs do when its turn comes, and ends Chromium if it hangs.
+func (b *Browser) call(ctx context.Context, do func(context.Context) error) error {
+	select {
+	case b.turn <- struct{}{}:
+		defer func() { <-b.turn }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	inner, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(b.ctx, cancel)()
+	go b.watch(inner)
+
+	err := context.Cause(b.ctx)
+	if err == nil {
+		err = do(inner)
+	}
+	select {
+	case <-b.process.root.LostConnection:
+		b.end(ErrCrashed)
+	default:
+	}
+	switch {
+	case err == nil:
+		return nil
+	case b.ctx.Err() != nil:
+		return errors.Join(context.Cause(b.ctx), b.Close())
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// watch counts ticks, not time, so that a suspended machine is no hung page either.
+func (b *Browser) watch(ctx context.Context) {
+	const beat = 10 * tick
+	for left := b.cfg.Timeout; left > 0; {
+		if pause(ctx, beat) != nil {
+			return
+		}
+		if !b.pacing() {
+			left -= beat
+		}
+	}
+	b.end(fmt.Errorf("%w: it was not done after %v", ErrHung, b.cfg.Timeout))
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+var errNoPage = errors.New("the reply is not a page that a browser shows")
+
+// take does act as step s, and returns the page once it has settled.
+func (b *Browser) take(ctx context.Context, s *step, act func() error) (*Page, error) {
+	target := s.target
+	b.mu.Lock()
+	s.ctx, b.step = ctx, s
+	b.mu.Unlock()
+	defer func() {
+		b.mu.Lock()
+		b.step = nil
+		b.mu.Unlock()
+	}()
+
+	var p *Page
+	err := act()
+	if err == nil || errors.Is(err, errInterrupted) { // an action may well end its own document
+		p, err = b.settle(ctx, s)
+	}
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case s.failure != nil && (!s.committed || errors.As(s.failure, new(*ChallengeError))):
+		return nil, s.failure
+	case errors.Is(err, errNoPage), err == nil && len(s.visited) > 0 && !s.committed:
+		return nil, b.noteLocked(&RequestError{Method: http.MethodGet, URL: last(s.visited, target), Err: errNoPage})
+	case err != nil:
+		return nil, err
+	}
+	p.Status, p.Header, p.Requests = b.document.status, b.document.header.Clone(), slices.Clone(s.requests)
+	if strings.HasPrefix(p.URL, "chrome-error:") { // Chromium's stand-in for an empty error page, or for one that it rejects
+		if p.URL, p.Title, p.HTML = last(s.visited, b.document.url), "", ""; p.Status < http.StatusBadRequest {
+			return nil, b.noteLocked(&RequestError{Method: http.MethodGet, URL: p.URL, Err: errNoPage})
+		}
+	}
+	if p.Via = slices.Clone(s.visited); sameAddress(last(p.Via, "")) == sameAddress(p.URL) {
+		p.Via = p.Via[:len(p.Via)-1]
+	}
+	return p, nil
+}
+
+func last(all []string, otherwise string) string {
+	if len(all) == 0 {
+		return otherwise
+	}
+	return all[len(all)-1]
+}
+
+// restless is how many times Config.Quiet a loaded page is given to fall quiet. Some poll for ever.
+const restless = 6
+
+// settle waits until the page has loaded and has been quiet, and copies it.
+func (b *Browser) settle(ctx context.Context, s *step) (*Page, error) {
+	began := time.Now()
+	loaded := began
+	settled := func() bool {
+		waiting := b.pacing()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		t := b.traffic
+		if t.loading || t.pages > 0 || waiting && t.open > 1 {
+			loaded = time.Now()
+			return false
+		}
+		if !s.moved && time.Since(began) < s.patience {
+			return false
+		}
+		quiet := t.open == 0 && time.Since(t.active) >= b.cfg.Quiet && time.Since(began) >= b.cfg.Quiet
+		return quiet || time.Since(loaded) > max(restless*b.cfg.Quiet, time.Second)
+	}
+	for {
+		if settled() {
+			var p Page
+			// A page that is busy makes no requests either, so look again once it has answered.
+			switch err := b.evaluate(ctx, "botiquette.copy()", &p); {
+			case err == nil && settled():
+				return &p, nil
+			case err != nil && !errors.Is(err, errInterrupted):
+				return nil, err
+			}
+		}
+		if err := pause(ctx, tick); err != nil {
+			return nil, err
+		}
+	}
+}
