@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -168,21 +169,27 @@ type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
-// compare times ours against bare Ed25519 in alternating batches, and reports
-// the time of one call of each and their ratio.
+// compare times ours against bare Ed25519 in alternating batches. It reports
+// the ratio of the totals, and the median ratio of a batch, which a busy
+// machine disturbs less but which leaves out most garbage collection.
 func compare(b *testing.B, ours, bare func()) {
 	const batch = 20
-	var spent [2]time.Duration
-	for b.Loop() {
-		for i, f := range []func(){ours, bare} {
-			start := time.Now()
-			for range batch {
-				f()
-			}
-			spent[i] += time.Since(start)
+	timed := func(f func()) float64 {
+		start := time.Now()
+		for range batch {
+			f()
 		}
+		return float64(time.Since(start)) / batch
 	}
-	b.ReportMetric(float64(spent[0])/float64(b.N*batch), "ns/op")
-	b.ReportMetric(float64(spent[1])/float64(b.N*batch), "ed25519-ns/op")
-	b.ReportMetric(float64(spent[0])/float64(spent[1]), "x-ed25519")
+	var oursTotal, bareTotal float64
+	var ratios []float64
+	for b.Loop() {
+		x, y := timed(ours), timed(bare)
+		oursTotal, bareTotal, ratios = oursTotal+x, bareTotal+y, append(ratios, x/y)
+	}
+	slices.Sort(ratios)
+	b.ReportMetric(oursTotal/float64(b.N), "ns/op")
+	b.ReportMetric(bareTotal/float64(b.N), "ed25519-ns/op")
+	b.ReportMetric(oursTotal/bareTotal, "x-total")
+	b.ReportMetric(ratios[len(ratios)/2], "x-median")
 }
