@@ -40,7 +40,7 @@ func LoadApps(path string) (*AppList, error) {
 	if err != nil {
 		return nil, fmt.Errorf("shopify: %w", err)
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	data, err := io.ReadAll(io.LimitReader(f, maxAppsFileBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("shopify: %w", err)
@@ -88,7 +88,7 @@ func (f *appsFile) parse(text string) error {
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 		return fmt.Errorf(`the file is empty; it starts with "version: %d"`, appsFileVersion)
 	} else if err != nil {
-		return err
+		return appsSyntaxError(text, err)
 	}
 	if err := decoder.Decode(&next); err == nil && next.Content[0].Tag != "!!null" {
 		return appsFileError(&next, `a second document starts here; put all apps under one "apps"`)
@@ -113,6 +113,27 @@ func (f *appsFile) parse(text string) error {
 		}
 	}
 	return nil
+}
+
+// appsFileSlips are the usual causes of a syntax error, which YAML's own
+// messages do not name.
+var appsFileSlips = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`(?m)(^ *|[:-])\x{a0}`), "replace the no-break space with a plain one"},
+	{regexp.MustCompile(`[ \[,]\*/`), `put quotes around a script that starts with "*"`},
+}
+
+func appsSyntaxError(text string, err error) error {
+	for _, slip := range appsFileSlips {
+		if at := slip.pattern.FindStringIndex(text); at != nil {
+			return fmt.Errorf("line %d: %s (%w)", 1+strings.Count(text[:at[0]], "\n"), slip.advice, err)
+		}
+	}
+	return err
 }
 
 func (f *appsFile) entry(node *yaml.Node) error {

@@ -71,7 +71,11 @@ func TestOwnAppsFileErrors(t *testing.T) {
 		head + "    pixels: [1]\n  - id: zorb":     `line 6: id "zorb" repeats the one on line 3`,
 		head + "    handles:\n    - ab\n    - a-b": `line 7: handle "a-b" repeats the one on line 6`,
 		head + "    pixels: [1]\n---\napps: []":    `line 6: a second document`,
-		head + "\tpixels: [1]":                     `yaml: line `,
+		head + "\tpixels: [1]":                     `line 5: indent with spaces`,
+		head + "    scripts: [*/a.js]":             `line 5: put quotes around`,
+		"version:\u00a01\napps: []":                `line 1: replace the no-break space`,
+		"```yaml\n" + head:                         `line 1: remove the Markdown fence`,
+		head + "    pixels: [1":                    `yaml: line `,
 		strings.Repeat("#", maxAppsFileBytes+1):    `is over 4 MiB`,
 	} {
 		_, err := BuiltinApps().Extend("mine.yaml", []byte(text))

@@ -102,7 +102,7 @@ func (found *foundApps) get(id, name, category string) *foundApp {
 			return app
 		}
 	}
-	app := &foundApp{App: App{ID: id, Name: name, Category: category}, names: []naming.Name{naming.FromHandle(name)}}
+	app := &foundApp{ID: id, Name: name, Category: category, names: []naming.Name{naming.FromHandle(name)}}
 	*found = append(*found, app)
 	return app
 }

@@ -62,7 +62,7 @@ func (set *appTraces) add(t appTrace) {
 	}
 	if len(*set) < maxAppTraces {
 		t.handle, t.block = clipTraceText(t.handle), clipTraceText(t.block)
-		t.url.host, t.url.path = clipTraceText(t.url.host), clipTraceText(t.url.path)
+		t.url.path = clipTraceText(t.url.path)
 		(*set)[t] = struct{}{}
 	}
 }
@@ -100,7 +100,7 @@ func parseAssetURL(address string) (u assetURL) {
 func splitAssetURL(s string) assetURL {
 	host, rest, _ := strings.Cut(s, "/")
 	host, _, _ = strings.Cut(host, ":")
-	return assetURL{host: strings.ToLower(host), path: "/" + rest}
+	return assetURL{host: strings.ToLower(clipTraceText(host)), path: "/" + rest}
 }
 
 func (u assetURL) file() string { return u.path[strings.LastIndexByte(u.path, '/')+1:] }

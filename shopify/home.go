@@ -52,13 +52,17 @@ func ParseHomepage(r io.Reader, header http.Header) (Homepage, error) {
 
 // ParseHomepage is like the function [ParseHomepage], and names apps from l.
 func (l *AppList) ParseHomepage(r io.Reader, header http.Header) (Homepage, error) {
-	limited := &io.LimitedReader{R: r, N: maxHomepageBytes + 1}
+	return l.parseHomepage(r, header, maxHomepageBytes)
+}
+
+func (l *AppList) parseHomepage(r io.Reader, header http.Header, maxBytes int64) (Homepage, error) {
+	limited := &io.LimitedReader{R: r, N: maxBytes + 1}
 	page := homeScan{list: l}
 	if err := page.read(limited); err != nil {
 		return Homepage{}, fmt.Errorf("shopify: read page: %w", err)
 	}
 	if limited.N == 0 {
-		return Homepage{}, fmt.Errorf("shopify: page is over %d MiB", maxHomepageBytes>>20)
+		return Homepage{}, fmt.Errorf("shopify: page is over %d MiB", maxBytes>>20)
 	}
 
 	home := page.home

@@ -119,16 +119,18 @@ func TestRealPagesPlatformShopAndTheme(t *testing.T) {
 		if page.ThemeBase != "" { // the labels lack what older pages give elsewhere
 			assert.Equal(t, page.ThemeBase, home.Theme.Base, page.File)
 		}
-		if !home.Headless {
+		if home.Headless {
+			assert.Len(t, home.Apps, len(page.Apps), page.File)
+		} else {
 			assert.NotZero(t, home.Currency, page.File)
 		}
 	}
 }
 
 func TestRealPagesApps(t *testing.T) {
-	pages := labelledPages(t)
+	pages := slices.DeleteFunc(labelledPages(t), func(p labelledPage) bool { return p.Kind != "theme" })
 	full := scoreApps(t, pages, func(labelledPage) *AppList { return BuiltinApps() })
-	unseen := scoreApps(t, pages, listWithoutPage(t))
+	unseen := scoreApps(t, pages, listWithoutPage(t, pages))
 	bare := scoreApps(t, pages, func(labelledPage) *AppList { return new(AppList) })
 
 	t.Logf("built-in list, %d apps: %v", BuiltinApps().Len(), full)
@@ -145,11 +147,11 @@ func TestRealPagesApps(t *testing.T) {
 }
 
 // listWithoutPage returns the list as it would be had a page never been seen:
-// without the apps that it is cited for and that no other page here has. Apps
-// that were seen elsewhere too go with them, so the estimate errs low.
-func listWithoutPage(t *testing.T) func(labelledPage) *AppList {
+// without the apps that no other page here has, even those seen elsewhere too.
+// The rules for unlisted apps were written with every page in view.
+func listWithoutPage(t *testing.T, pages []labelledPage) func(labelledPage) *AppList {
 	onPages := map[string][]string{}
-	for _, page := range labelledPages(t) {
+	for _, page := range pages {
 		home, err := ParseHomepage(bytes.NewReader(page.body), nil)
 		require.NoError(t, err)
 		for _, app := range home.Apps {

@@ -114,18 +114,22 @@ func TestHomepageCutShortIsAnError(t *testing.T) {
 }
 
 func TestHomepageSizeLimit(t *testing.T) {
-	page := themeHead + strings.Repeat(" ", maxHomepageBytes-len(themeHead))
-	assert.True(t, parsedHome(t, page, nil).Shopify)
-	_, err := ParseHomepage(strings.NewReader(page+" "), nil)
-	assert.EqualError(t, err, "shopify: page is over 32 MiB")
+	const limit = 1 << 20
+	page := themeHead + strings.Repeat(" ", limit-len(themeHead))
+	home, err := BuiltinApps().parseHomepage(strings.NewReader(page), nil, limit)
+	require.NoError(t, err)
+	assert.True(t, home.Shopify)
+	_, err = BuiltinApps().parseHomepage(strings.NewReader(page+" "), nil, limit)
+	assert.EqualError(t, err, "shopify: page is over 1 MiB")
 }
 
 func TestHomepageKeepsABoundedPartOfAFlood(t *testing.T) {
 	var page strings.Builder
 	page.WriteString(themeHead)
 	for i := range 2 * maxAppTraces {
-		page.WriteString(appBlock(fmt.Sprintf("x%dy-%s", i, strings.Repeat("long", 500)), ""))
+		page.WriteString(appBlock(fmt.Sprintf("x%dy-%s", i, strings.Repeat("long", 100)), ""))
 	}
+	page.WriteString(appScript("//" + strings.Repeat("a.", 1<<20) + "example/a.js")) // each suffix would be looked up
 	apps := parsedHome(t, page.String(), nil).Apps
 	assert.Len(t, apps, maxAppTraces)
 	assert.LessOrEqual(t, len(apps[0].Name), maxTraceText)

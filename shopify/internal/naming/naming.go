@@ -100,7 +100,8 @@ func fromVendor(host, path string) Name {
 	name.ID = domain
 	for part := range strings.FieldsFuncSeq(strings.TrimSuffix(host, domain)+path, func(r rune) bool { return r == '.' || r == '/' }) {
 		product := fromSegment(part)
-		if len(product.topics()) > 0 && !strings.Contains(path, part+".myshopify.") {
+		// "bundle" alone is a bundler's doing.
+		if len(product.topics()) > 0 && product.joined != "bundle" && !strings.Contains(path, part+".myshopify.") {
 			if !product.contains(name) && !name.contains(product) {
 				name.Title += " " + product.Title
 				name.words, name.joined = append(name.words, product.words...), name.joined+product.joined

@@ -10,6 +10,7 @@ import (
 func TestFromURL(t *testing.T) {
 	for address, want := range map[string]string{
 		"cdn.zorb.co.uk/js/loader.js":                           "Zorb",
+		"sdk.zorb.com/loader.bundle.js":                         "Zorb",
 		"static.zorbcdn.com/a.js":                               "Zorb",
 		"cdn.zorb.com/js/freeshippingbar.js":                    "Zorb Freeshippingbar",
 		"zorb.com/gift-shop.myshopify.com/a.js":                 "Zorb",
