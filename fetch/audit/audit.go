@@ -183,7 +183,7 @@ func (a *Auditor) judgeNext() {
 	a.classify(r)
 	if r.role == roleRobots {
 		a.learnRobots(r)
-	} else if a.judgeScope(r) && r.role != rolePossibleHop {
+	} else if a.judgeScope(r) {
 		a.judgeRobots(r)
 		a.judgeRevisit(r)
 	}

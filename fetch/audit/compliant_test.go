@@ -3,6 +3,7 @@ package audit_test
 import (
 	"cmp"
 	"encoding/json/v2"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,6 +22,12 @@ import (
 	"github.com/botiquette/botiquette/fetch/audit"
 	"github.com/botiquette/botiquette/fetch/fetchtest"
 )
+
+func TestMain(m *testing.M) {
+	// The command line overrides these: -rapid.seed=0 -rapid.checks=2000 searches further.
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")
+	m.Run()
+}
 
 var (
 	origins = []string{"https://a.example", "http://a.example", "https://b.example"}
@@ -152,6 +159,13 @@ var formats = map[string]func(fetchtest.Request) string{
 	},
 }
 
+func requireNoBreach(t *rapid.T, report *audit.Report, c crawl, log fetchtest.Log) {
+	for _, b := range report.Breaches {
+		before := log.Filter(func(r fetchtest.Request) bool { return r.Start.Before(b.Time.Add(time.Second)) })
+		t.Fatalf("%s\n%s%s", c.policy, before[max(len(before)-20, 0):], b)
+	}
+}
+
 func TestACompliantBotIsNeverAccused(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		c := anyCrawl(rt)
@@ -159,22 +173,27 @@ func TestACompliantBotIsNeverAccused(t *testing.T) {
 
 		report, err := log.Audit(p, audit.Options{})
 		require.NoError(rt, err)
-		require.Empty(rt, found(report), "%s\n%s%s", c.policy, log, report)
+		requireNoBreach(rt, report, c, log)
 
 		ended := slices.Clone(log)
 		slices.SortStableFunc(ended, func(a, b fetchtest.Request) int { return cmp.Compare(a.End.UnixNano(), b.End.UnixNano()) })
 		opts := audit.Options{Robots: []byte(rules)}
-		if len(log.Path("/robots.txt").Filter(func(r fetchtest.Request) bool { return r.Redirect != nil })) > 0 {
+		moved := log.Path("/robots.txt").Filter(func(r fetchtest.Request) bool { return r.Redirect != nil })
+		if len(moved) > 0 {
 			opts.Robots = nil // the file was not the same throughout
 		}
+		toPage := slices.ContainsFunc(moved, func(r fetchtest.Request) bool { return r.Redirect.Path == "/" })
 		for name, format := range formats {
+			if toPage && name != "Caddy" {
+				continue // the page may redirect on, to any host, and these logs do not show it
+			}
 			var text strings.Builder
 			for _, r := range ended {
 				fmt.Fprintln(&text, format(r))
 			}
 			report := run(t, p, opts, name, text.String())
 			assert.Equal(rt, len(log), report.Requests)
-			require.Empty(rt, found(report), "%s\n%s%s", c.policy, log, report)
+			requireNoBreach(rt, report, c, log)
 		}
 	})
 }

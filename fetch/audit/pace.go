@@ -35,8 +35,8 @@ type host struct {
 	pausedAt, pausedUntil time.Time
 	pausedBy              int
 
-	redirected time.Time
-	blind      blindHop
+	redirected time.Time // when it last answered with a redirect
+	blindUntil time.Time // until when a request may be the hop of a robots.txt redirect
 }
 
 // traffic is a stream of requests under one limit.

@@ -3,6 +3,8 @@ package audit
 import (
 	"hash/maphash"
 	"net/http"
+	"net/url"
+	"slices"
 	"time"
 
 	"github.com/botiquette/botiquette/fetch/policy"
@@ -16,12 +18,12 @@ type visitKey uint64
 
 var seed = maphash.MakeSeed()
 
-func (r *request) visitKey() visitKey {
+func visitOf(origin originKey, u *url.URL, alias bool) visitKey {
 	return visitKey(maphash.Comparable(seed, struct {
 		originKey
 		path  string
 		alias bool
-	}{r.key, r.url.EscapedPath(), r.alias}))
+	}{origin, u.EscapedPath(), alias}))
 }
 
 // A visit remembers the requests for one path of one origin.
@@ -54,7 +56,7 @@ func (a *Auditor) judgeRevisit(r *request) {
 		if failed && a.policy.Retries > 0 {
 			keep = max(keep, maxRetryWait)
 		}
-		v := a.visits.at(r.visitKey(), r.Time, keep)
+		v := a.visits.at(visitOf(r.key, r.url, r.alias), r.Time, keep)
 		if retry = v.failed && v.retries > 0 && (rule.Every == 0 || r.Time.Sub(v.last) < rule.Every); retry {
 			v.retries--
 		} else {
@@ -130,12 +132,14 @@ func (a *Auditor) grant(of pageHop, n int) (found bool) {
 	return found
 }
 
+// expectPageHop awaits the target of r's redirect, unless scope or a recent
+// visit keeps the bot from it.
 func (a *Auditor) expectPageHop(r *request, hop pageHop) {
 	target, known := r.location()
 	if rule, _ := a.scope.Allow(r.url); !known && rule.Every > a.patience()+a.lag(r) {
 		target = r.url // so soon, the same path can only be the hop to another scheme or host
 	}
-	if target != nil && a.forbids(target, false) == "" {
+	if target != nil && a.forbids(target, false) == "" && (!known || a.visits.find(visitOf(keyOf(target), target, false), r.Time) == nil) {
 		*a.pageHops.at(target.String(), r.Time, a.patience()) = hop
 	}
 }
@@ -150,6 +154,8 @@ func (a *Auditor) followPageHop(r *request, failed bool) {
 	delete(a.pageHops.entries, key)
 	switch {
 	case hop == nil:
+	case slices.ContainsFunc(r.origin.copies, func(c *robotsCopy) bool { return !c.allows(r) }):
+		// robots.txt may have stopped the hop, and r be another request.
 	case r.redirected():
 		a.expectPageHop(r, *hop)
 	case !failed:

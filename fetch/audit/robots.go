@@ -2,6 +2,7 @@ package audit
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -39,6 +40,7 @@ type outcome struct {
 	unknown bool          // there was a file, and the records do not hold it
 	refusal string        // why nothing may be fetched
 	bucket  bool          // the refusal is a bare 403, which object stores give for any missing file
+	blind   bool          // it was a redirect, and the log does not show where to
 	movedTo originKey     // the origin whose file serves this one
 }
 
@@ -54,14 +56,6 @@ type robotsHop struct {
 	waiting []*robotsCopy
 	hops    int
 }
-
-// A blindHop is a robots.txt redirect whose target the log does not show.
-type blindHop struct {
-	waiting []*robotsCopy
-	until   time.Time
-}
-
-func (b blindHop) open(r *request) bool { return r.Time.Before(b.until) }
 
 func (a *Auditor) asksForRobots(r *request) bool {
 	switch {
@@ -90,11 +84,16 @@ func (a *Auditor) learnRobots(r *request) {
 	var waiting []*robotsCopy
 	var hops int
 	if hop := a.expectedHop(r); hop != nil {
-		waiting, hops = hop.waiting[:1:1], hop.hops
+		// Nothing shows whose hop this is, so it answers for all until theirs come.
+		waiting, hops = slices.Clone(hop.waiting), hop.hops
 		hop.waiting = hop.waiting[1:]
-	} else if r.host.blind.open(r) {
-		waiting = r.host.blind.waiting
-		r.host.blind = blindHop{}
+	}
+	if r.Time.Before(r.host.blindUntil) && a.policy.Services == 1 && !a.policy.Robots.PerVisit {
+		// Only one fetch is under way, so this is its next hop.
+		r.host.blindUntil = time.Time{}
+		if r.url.RequestURI() == "/robots.txt" {
+			r.origin.copies = slices.DeleteFunc(r.origin.copies, func(c *robotsCopy) bool { return c.blind })
+		}
 	}
 	if hops == 0 && r.url.RequestURI() == "/robots.txt" {
 		waiting = append(waiting, r.origin.newCopy(r.Time, a.policy.Robots.Refresh+a.lag(r)))
@@ -129,19 +128,35 @@ func (a *Auditor) followRobots(r *request, waiting []*robotsCopy, hops int) outc
 	u, known := r.location()
 	switch {
 	case !known:
-		r.host.blind = blindHop{waiting: waiting[max(len(waiting)-maxCopies, 0):], until: r.Time.Add(a.patience())}
-		return a.unfollowed()
+		r.host.blindUntil = r.Time.Add(a.patience())
+		got := a.unfollowed()
+		got.blind = true
+		return got
 	case u == nil || hops > maxRobotsHops || !strings.HasSuffix(u.Path, "robots.txt") && a.forbids(u, false) != "":
 		return a.withheld("robots.txt redirected to where the bot may not follow")
 	case u.RequestURI() == "/robots.txt" && keyOf(u) != r.key:
 		return outcome{movedTo: keyOf(u)}
 	}
 	if len(waiting) == 0 {
-		waiting = []*robotsCopy{{}} // for an origin that is not in the logs
+		waiting = []*robotsCopy{{asked: r.Time}} // for an origin that is not in the logs
 	}
-	hop := a.robotsHops.at(u.String(), r.Time, a.policy.Robots.Refresh)
-	hop.waiting, hop.hops = append(hop.waiting, waiting...), hops
+	var earlier []*robotsCopy
+	if hop := a.robotsHops.find(u.String(), r.Time); hop != nil {
+		earlier = slices.DeleteFunc(hop.waiting[max(len(hop.waiting)-maxCopies, 0):], func(c *robotsCopy) bool {
+			return r.Time.Sub(c.asked) > a.patience() || slices.Contains(waiting, c)
+		})
+	}
+	*a.robotsHops.at(u.String(), r.Time, a.hopWait(u)) = robotsHop{slices.Concat(earlier, waiting), hops}
 	return a.unfollowed()
+}
+
+// hopWait is how long a request for u is taken for the hop. A page may also be
+// asked for in its own right.
+func (a *Auditor) hopWait(u *url.URL) time.Duration {
+	if strings.HasSuffix(u.Path, "robots.txt") {
+		return a.policy.Robots.Refresh + a.patience()
+	}
+	return a.patience()
 }
 
 // unfollowed is the outcome of a redirect whose target has not been asked.
@@ -201,6 +216,9 @@ func (a *Auditor) readRobots(body []byte) *robots.Rules {
 // judgeRobots checks r against each copy that the bot may hold, and notes the
 // shortest Crawl-delay among those that allow it.
 func (a *Auditor) judgeRobots(r *request) {
+	if r.role == rolePossibleHop {
+		return
+	}
 	var room [4]outcome
 	held := a.held(room[:0], r, r.origin, 0)
 	switch {

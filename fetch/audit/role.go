@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/botiquette/botiquette/fetch/policy"
 )
@@ -25,10 +26,10 @@ func (a *Auditor) classify(r *request) {
 	switch {
 	case a.asksForRobots(r):
 		r.role = roleRobots
-	case r.Method == http.MethodGet && r.host.blind.open(r):
+	case r.Method == http.MethodGet && r.Time.Before(r.host.blindUntil):
 		r.role = rolePossibleHop
 		if !r.redirected() {
-			r.host.blind = blindHop{}
+			r.host.blindUntil = time.Time{}
 		}
 	case a.policy.UserAgent == policy.Browser:
 		r.role = browserRole(r)

@@ -32,8 +32,17 @@ type Request struct {
 	streamed bool
 }
 
-// String returns the method, the URL and the status.
-func (r Request) String() string { return fmt.Sprintf("%s %s %d", r.Method, r.URL, r.Status) }
+// String returns the method, the URL and the answer.
+func (r Request) String() string {
+	s := fmt.Sprintf("%s %s %d", r.Method, r.URL, r.Status)
+	if r.Redirect != nil {
+		s += " to " + r.Redirect.String()
+	}
+	if r.Cut {
+		s += " (cut off)"
+	}
+	return s
+}
 
 // A Log is a list of requests in order of arrival.
 type Log []Request
