@@ -84,7 +84,7 @@ func (t *Transport) follow(ctx context.Context, start query, moved *entry) (answ
 		redirects += e.Redirects
 	}
 	if redirects > maxRedirects {
-		a.entry = &entry{outcome: outcome{Kind: kindWithheld, Status: moved.Status}, err: errRedirects}
+		a.entry = &entry{Kind: kindWithheld, Status: moved.Status, err: errRedirects}
 	}
 	return a, nil
 }

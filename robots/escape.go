@@ -88,7 +88,7 @@ func appendPattern(dst []byte, value string) []byte {
 }
 
 func opensEscape(s string) bool {
-	return len(s) == 1 || len(s) == 2 && strings.Contains("0123456789ABCDEFabcdef", s[1:])
+	return len(s) == 1 || len(s) == 2 && strings.ContainsAny(s[1:], "0123456789ABCDEFabcdef")
 }
 
 // subject returns what rules are matched against: u's path and query as they

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
@@ -69,6 +70,11 @@ func refusal(t *testing.T, err error, want robots.Reason) *robots.DisallowedErro
 	require.True(t, ok, "got %v, want a refusal", err)
 	require.Equal(t, want, d.Reason, "%v", err)
 	return d
+}
+
+func refused(t *testing.T, err error, want robots.Reason) {
+	t.Helper()
+	assert.True(t, refusal(t, err, want).Refused())
 }
 
 func heap() int64 {

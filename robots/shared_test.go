@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -55,11 +56,11 @@ func TestBotsShareTheFileNotTheRules(t *testing.T) {
 		other := w.peer()
 		other.Names, other.Refresh = []string{"Other"}, time.Hour
 		permit(t, w.tr, home)
-		refusal(t, check(t, other, home), robots.ByRule)
+		refused(t, check(t, other, home), robots.ByRule)
 		assert.Len(t, w.Log(), 1)
 
 		synctest.Sleep(time.Hour)
-		refusal(t, check(t, other, home), robots.ByRule)
+		refused(t, check(t, other, home), robots.ByRule)
 		assert.Len(t, w.Log(), 2, "each goes by its own Refresh")
 	})
 }
@@ -92,13 +93,13 @@ func TestPeersForgetTakesEffect(t *testing.T) {
 		permit(t, w.tr, home)
 		require.NoError(t, w.peer().Forget(t.Context(), "shop.example"))
 		synctest.Sleep(time.Second)
-		refusal(t, check(t, w.tr, home), robots.ByRule)
+		refused(t, check(t, w.tr, home), robots.ByRule)
 	})
 	// The lost lease shows when the fetch is saved, or when it is renewed.
 	for _, d := range []time.Duration{5 * time.Second, 25 * time.Second} {
 		fleet(t, fetchtest.Sequence(fetchtest.SlowBody(d, noCart), nothing), func(t *testing.T, w world) {
 			time.AfterFunc(time.Second, func() { assert.NoError(t, w.peer().Forget(t.Context(), "shop.example")) })
-			refusal(t, check(t, w.tr, home), robots.ByRule)
+			refused(t, check(t, w.tr, home), robots.ByRule)
 			assert.Len(t, w.Log(), 2)
 		})
 	}
@@ -161,7 +162,7 @@ func TestStateErrorFailsClosed(t *testing.T) {
 			synctest.Sleep(time.Minute)
 			permit(t, w.tr, home)
 			synctest.Sleep(time.Second)
-			refusal(t, check(t, w.tr, cart), robots.ByRule)
+			refused(t, check(t, w.tr, cart), robots.ByRule)
 
 			state.broken.Store("load")
 			synctest.Sleep(time.Second)
@@ -219,4 +220,43 @@ func TestMemoryStateIsBounded(t *testing.T) {
 		synctest.Sleep(time.Hour)
 		assert.Zero(t, kept())
 	})
+}
+
+// TestForgetUnderLoad runs on real threads, for the race detector. The file
+// states its version as its Crawl-delay.
+func TestForgetUnderLoad(t *testing.T) {
+	for _, state := range []robots.State{nil, robots.NewMemoryState()} {
+		var version, forgotten atomic.Int64
+		tr := &robots.Transport{Names: bot, State: state, Fetcher: roundTripper(func(req *http.Request) (*http.Response, error) {
+			defer runtime.Gosched()
+			return serving(fmt.Sprint("User-agent: *\nCrawl-delay: ", version.Load()))(req)
+		})}
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			for range 500 {
+				v := version.Add(1)
+				assert.NoError(t, tr.Forget(t.Context(), "shop.example"))
+				forgotten.Store(v)
+				runtime.Gosched()
+			}
+		})
+		for caller := range 6 {
+			wg.Go(func() {
+				for range 500 {
+					ctx, cancel := context.WithCancel(t.Context())
+					if caller%2 == 0 {
+						wg.Go(cancel)
+					}
+					oldest := forgotten.Load()
+					if p, err := tr.Check(ctx, parse(home)); err == nil {
+						assert.GreaterOrEqual(t, int64(p.CrawlDelay.Seconds()), oldest)
+					} else {
+						assert.Equal(t, ctx.Err(), err)
+					}
+					cancel()
+				}
+			})
+		}
+		wg.Wait()
+	}
 }

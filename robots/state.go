@@ -42,7 +42,7 @@ type Record struct {
 	Stamp string
 	// Age is the time since then.
 	Age time.Duration
-	// Data is opaque, and up to a few kilobytes over [MaxSize] long. Neither
+	// Data is opaque, may hold any bytes and is shorter than 1 MiB. Neither
 	// the State nor its caller changes it.
 	Data []byte
 }

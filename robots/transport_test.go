@@ -216,7 +216,7 @@ func TestOptions(t *testing.T) {
 	})
 	scenario(t, always(fetchtest.Text(noCart.Body, "User-agent: StoreWatch", "Allow: /")), func(t *testing.T, w world) {
 		w.tr.BothGroups = true
-		refusal(t, check(t, w.tr, cart), robots.ByRule)
+		refused(t, check(t, w.tr, cart), robots.ByRule)
 	})
 	scenario(t, always(noCart), func(t *testing.T, w world) {
 		w.tr.Refresh = 7 * day
@@ -272,7 +272,7 @@ func TestCopyAgesFromWhenItsRequestLeft(t *testing.T) {
 func TestReplyOlderThanRefreshAllowsNothing(t *testing.T) {
 	scenario(t, always(fetchtest.Slow(2*time.Second, noCart)), func(t *testing.T, w world) {
 		w.tr.Refresh = time.Second
-		refusal(t, check(t, w.tr, home), robots.Unreachable)
+		refused(t, check(t, w.tr, home), robots.Unreachable)
 		assert.Len(t, w.Log(), 1)
 	})
 }
@@ -294,9 +294,9 @@ func TestRevalidation(t *testing.T) {
 		same := fetchtest.Status(304)
 		scenario(t, inTurn(noCart.With(v[0], v[2]), same, same, fetchtest.Status(200)), func(t *testing.T, w world) {
 			for range 3 {
-				refusal(t, check(t, w.tr, cart), robots.ByRule)
+				refused(t, check(t, w.tr, cart), robots.ByRule)
 				if w.tr.State != nil {
-					refusal(t, check(t, w.peer(), cart), robots.ByRule)
+					refused(t, check(t, w.peer(), cart), robots.ByRule)
 				}
 				synctest.Sleep(day)
 			}
@@ -321,7 +321,7 @@ func TestValidatorGoesOnlyToItsOwnURL(t *testing.T) {
 		w.Set("shop.example", "/en/robots.txt", fetchtest.Sequence(noCart.With("ETag", `"1"`), fetchtest.Status(304)))
 		permit(t, w.tr, home)
 		synctest.Sleep(day)
-		refusal(t, check(t, w.tr, cart), robots.ByRule)
+		refused(t, check(t, w.tr, cart), robots.ByRule)
 		assert.Empty(t, w.Log()[2].Header.Get("If-None-Match"))
 		assert.Equal(t, `"1"`, w.Log()[3].Header.Get("If-None-Match"))
 	})
@@ -402,7 +402,7 @@ func TestHeldBackHopIsAFailure(t *testing.T) {
 				require.Equal(t, pause, time.Until(d.RetryAt))
 				asked := len(w.Log())
 				synctest.Sleep(pause - time.Second)
-				refusal(t, check(t, w.tr, home), robots.Unreachable)
+				refused(t, check(t, w.tr, home), robots.Unreachable)
 				assert.Len(t, w.Log(), asked)
 				synctest.Sleep(time.Second)
 			}
@@ -443,7 +443,7 @@ func TestFiveRedirects(t *testing.T) {
 					resp.Body = bodies[before]
 					return resp, err
 				})
-				refusal(t, check(t, w.tr, cart), map[int]robots.Reason{5: robots.ByRule, 6: robots.Withheld}[hops])
+				refused(t, check(t, w.tr, cart), map[int]robots.Reason{5: robots.ByRule, 6: robots.Withheld}[hops])
 				assert.Len(t, w.Log(), 6)
 			})
 		}
@@ -454,7 +454,7 @@ func TestMayFollow(t *testing.T) {
 	scenario(t, always(fetchtest.Redirect("/rules")), func(t *testing.T, w world) {
 		w.Set("shop.example", "/rules", noCart)
 		w.tr.MayFollow = func(u *url.URL) bool { return u.Path == "/rules" }
-		refusal(t, check(t, w.tr, cart), robots.ByRule)
+		refused(t, check(t, w.tr, cart), robots.ByRule)
 	})
 }
 
@@ -480,7 +480,7 @@ func TestRedirectServesBothOrigins(t *testing.T) {
 		assert.Equal(t, first.Expires, permit(t, w.tr, home).Expires)
 		for range 48 {
 			synctest.Sleep(day / 2)
-			refusal(t, check(t, w.tr, home), robots.ByRule)
+			refused(t, check(t, w.tr, home), robots.ByRule)
 		}
 		for _, site := range []string{"shop.example", "www.shop.example"} {
 			gaps := w.Log().Host(site).Gaps()
@@ -510,14 +510,14 @@ func TestForget(t *testing.T) {
 		w.SetSite("www.shop.example", fetchtest.Site{"/robots.txt": nothing})
 		origins := []string{home, "http://shop.example:8080/"}
 		for _, address := range append(origins, www) {
-			refusal(t, check(t, w.tr, address), robots.ByRule)
+			refused(t, check(t, w.tr, address), robots.ByRule)
 		}
 		w.Set("shop.example", "/robots.txt", noCart)
 		require.NoError(t, w.tr.Forget(t.Context(), "Shop.Example."))
 		for _, address := range origins {
 			permit(t, w.tr, address)
 		}
-		refusal(t, check(t, w.tr, www), robots.ByRule)
+		refused(t, check(t, w.tr, www), robots.ByRule)
 		assert.Len(t, w.Log().Host("www.shop.example"), 1)
 		assert.ErrorContains(t, w.tr.Forget(t.Context(), home), "not a host name")
 	})
@@ -526,9 +526,9 @@ func TestForget(t *testing.T) {
 func TestForgetBeatsAFetchInFlight(t *testing.T) {
 	scenario(t, inTurn(fetchtest.SlowBody(5*time.Second, noCart), nothing), func(t *testing.T, w world) {
 		time.AfterFunc(time.Second, func() { assert.NoError(t, w.tr.Forget(t.Context(), "shop.example")) })
-		refusal(t, check(t, w.tr, home), robots.ByRule)
+		refused(t, check(t, w.tr, home), robots.ByRule)
 		synctest.Sleep(time.Minute)
-		refusal(t, check(t, w.tr, home), robots.ByRule)
+		refused(t, check(t, w.tr, home), robots.ByRule)
 		assert.Len(t, w.Log(), 2)
 	})
 }
@@ -536,7 +536,7 @@ func TestForgetBeatsAFetchInFlight(t *testing.T) {
 func TestForgetFollowsARedirect(t *testing.T) {
 	scenario(t, always(fetchtest.Redirect(www+"robots.txt")), func(t *testing.T, w world) {
 		w.SetSite("www.shop.example", fetchtest.Site{"/robots.txt": fetchtest.Sequence(nothing, noCart)})
-		refusal(t, check(t, w.tr, home), robots.ByRule)
+		refused(t, check(t, w.tr, home), robots.ByRule)
 		forgetter := w.tr
 		if w.tr.State != nil {
 			forgetter = w.peer()
@@ -557,7 +557,7 @@ func TestSitemaps(t *testing.T) {
 	})
 	scenario(t, always(fetchtest.Status(500)), func(t *testing.T, w world) {
 		_, err := w.tr.Sitemaps(t.Context(), parse(home))
-		refusal(t, err, robots.Unreachable)
+		refused(t, err, robots.Unreachable)
 	})
 }
 

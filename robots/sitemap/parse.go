@@ -70,7 +70,7 @@ func scan(r io.Reader, maxSize int64, emit func(item) bool) error {
 		c, _, err := text.ReadRune()
 		switch {
 		case errors.Is(err, io.EOF):
-			return nil
+			return errors.New("the file is empty")
 		case err != nil:
 			return err
 		case unicode.IsSpace(c), c == '\uFEFF':

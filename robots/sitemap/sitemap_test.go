@@ -149,6 +149,7 @@ func TestBadFileLosesNoOthers(t *testing.T) {
 		paths []string
 		err   string
 	}{
+		"empty":       {fetchtest.Status(200), nil, "the file is empty"},
 		"missing":     {fetchtest.Status(404), nil, "status 404"},
 		"challenge":   {fetchtest.Status(202).With("X-Amzn-Waf-Action", "challenge"), nil, "a challenge from AWS WAF"},
 		"dropped":     {fetchtest.Dropped(), nil, "EOF"},
@@ -156,7 +157,7 @@ func TestBadFileLosesNoOthers(t *testing.T) {
 		"prose":       {fetchtest.Text("Not found", "\x1B[2J"), nil, `"Not found" is not an http or https URL (entries skipped: 2)`},
 		"bad entries": {fetchtest.XML("<urlset><url><loc>file:///x</loc></url><url/><url><loc>/\xFF</loc></url><url><loc>/a</loc></url></urlset>"), []string{"/a"}, "skipped: 3"},
 		"long URL":    {fetchtest.Text(site+"/"+strings.Repeat("x", 20000), site+"/a"), []string{"/a"}, "skipped: 1"},
-		"cut XML":     {fetchtest.XML(whole[:strings.Index(whole, "/b")]), []string{"/a"}, "unexpected EOF"},
+		"cut XML":     {fetchtest.XML(strings.Split(whole, "/b")[0]), []string{"/a"}, "unexpected EOF"},
 		"cut list":    {fetchtest.Truncated(fetchtest.Text(site+"/a", site+"/"+strings.Repeat("b", 60))), []string{"/a"}, "unexpected EOF"},
 		"cut at once": {fetchtest.Truncated(fetchtest.Page{Body: "x"}), nil, "unexpected EOF"},
 		"cut gzip":    {fetchtest.XML(zipped[:20]), nil, "unexpected EOF"},

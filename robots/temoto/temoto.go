@@ -15,11 +15,11 @@ import (
 	"github.com/botiquette/botiquette/robots"
 )
 
-// temoto cannot say how much it keeps. These estimates are from real files,
+// temoto cannot say how much it keeps. These estimates fit Shopify's file,
 // where a wildcard rule's regular expression outweighs all else.
 const (
 	bytesPerByte     = 4
-	bytesPerWildcard = 1500
+	bytesPerWildcard = 600
 )
 
 // Read is a [robots.Reader]. Its decisions carry no rule and no line, which
