@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -27,7 +28,7 @@ func (c *addCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 	if err != nil {
 		return err
 	}
-	typed := append(c.Stores, listed...) //nolint:gocritic // c.Stores is not used again
+	typed := slices.Concat(c.Stores, listed)
 	if len(typed) == 0 {
 		return errors.New("there is no store to add; name some, or a --file that lists them")
 	}
@@ -91,7 +92,7 @@ func (c *excludeCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 	case len(c.Stores) == 0 && c.Lift:
 		return errors.New("--lift needs the store whose exclusion ends")
 	case len(c.Stores) == 0:
-		return a.withTracker(ctx, p, func(t *tracker.Tracker) error {
+		return a.withTracker(ctx, quiet(p), func(t *tracker.Tracker) error {
 			sites, err := t.Exclusions(ctx)
 			for _, site := range sites {
 				fmt.Fprintln(p.Stdout, cli.Text(site))
@@ -126,7 +127,7 @@ func (a *app) forEach(ctx context.Context, p *cli.Program, typed []string, do fu
 	if err != nil {
 		return err
 	}
-	return a.withTracker(ctx, p, func(t *tracker.Tracker) (findings error) {
+	return a.withTracker(ctx, quiet(p), func(t *tracker.Tracker) (findings error) {
 		for _, origin := range stores {
 			outcome, err := do(t, origin)
 			for _, finding := range []error{tracker.ErrUnknown, tracker.ErrExcluded} {
@@ -141,6 +142,12 @@ func (a *app) forEach(ctx context.Context, p *cli.Program, typed []string, do fu
 		}
 		return findings
 	})
+}
+
+// quiet returns p for a bot that will send nothing, and so has no need to say
+// that its requests go unsigned.
+func quiet(p *cli.Program) *cli.Program {
+	return &cli.Program{Name: p.Name, Policy: p.Policy, Remember: p.Remember, Stderr: io.Discard}
 }
 
 type listCmd struct {

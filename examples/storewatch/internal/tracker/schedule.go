@@ -70,10 +70,10 @@ func (t *Tracker) schedule(ctx context.Context, tx *queue.Tx, s *Store) error {
 		return nil // a look-up of a mistyped name must not be repeated for ever
 	}
 
-	every := s.Interest.Interval(time.Now())
-	if err := tx.Enrol(ctx, readJob, s.Origin, every); err != nil {
+	if err := enrol(ctx, tx, s.Origin); err != nil {
 		return err
 	}
+	every := s.Interest.Interval(time.Now())
 	switch {
 	case status == Challenged, status == Forbidden:
 		every = slowest // however much it is wanted, it has said no
@@ -88,6 +88,12 @@ func (t *Tracker) schedule(ctx context.Context, tx *queue.Tx, s *Store) error {
 	}
 	s.Due = latest(s.Due, time.Now())
 	return tx.Move(ctx, readJob, s.Origin, s.Due)
+}
+
+// enrol puts a store on the schedule. The queue's own interval hardly matters,
+// since each read sets the time of the next.
+func enrol(ctx context.Context, tx *queue.Tx, origin string) error {
+	return tx.Enrol(ctx, readJob, origin, slowest)
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

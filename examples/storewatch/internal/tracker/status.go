@@ -1,7 +1,6 @@
 package tracker
 
 import (
-	"context"
 	"errors"
 	"net/url"
 	"strings"
@@ -72,8 +71,6 @@ func judge(start time.Time, err error) *attempt {
 	if refused, ok := errors.AsType[*fetch.RefusedError](err); ok {
 		a.status, a.retryAt = refusalStatus(refused), refused.RetryAt
 		a.sent = refused.Via != nil && a.status == Refused
-	} else if errors.Is(err, context.Canceled) {
-		a.detail, a.sent = "interrupted", false // if it did leave, the bot knows
 	}
 	for _, r := range replyStatuses {
 		if errors.Is(err, r.err) {

@@ -89,7 +89,7 @@ func (t *Tracker) Add(ctx context.Context, origin string) (added bool, err error
 		if added = s.Due.IsZero(); !added {
 			return nil
 		}
-		return tx.Enrol(ctx, readJob, s.Origin, s.Interest.Interval(time.Now()))
+		return enrol(ctx, tx, s.Origin)
 	})
 	return added, err
 }

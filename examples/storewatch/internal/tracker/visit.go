@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"time"
 
@@ -32,6 +33,8 @@ const (
 	cataloguePath = "/products.json"
 )
 
+var errInterrupted = errors.New("interrupted")
+
 // visit reads a store. The bot would refuse a read that comes too soon; not
 // asking also spares the store a request for robots.txt.
 func (t *Tracker) visit(ctx context.Context, s Store, p plan) visit {
@@ -47,7 +50,9 @@ func (t *Tracker) visit(ctx context.Context, s Store, p plan) visit {
 
 	if start := time.Now(); p.homepage && start.Sub(s.Front.Sent) >= t.homepageFloor {
 		v.identity, err = store.Identify(ctx)
-		v.front = judge(start, err)
+		if err == nil || ctx.Err() == nil { // an interruption is not the store's failure
+			v.front = judge(start, err)
+		}
 	}
 	if start := time.Now(); start.Sub(s.Feed.Sent) >= t.catalogueFloor {
 		catalogue := store.Catalogue()
@@ -55,8 +60,13 @@ func (t *Tracker) visit(ctx context.Context, s Store, p plan) visit {
 			catalogue.OnPage = func(page, products int) { t.OnPage(store.Origin(), page, products) }
 		}
 		v.snapshot, err = catalogue.Snapshot(ctx)
-		v.feed = judge(start, err)
-		v.feed.sent = v.feed.sent || catalogue.Pages() > 0
+		if err != nil && ctx.Err() != nil {
+			err = errInterrupted
+		}
+		if catalogue.Pages() > 0 || !errors.Is(err, errInterrupted) {
+			v.feed = judge(start, err)
+			v.feed.sent = v.feed.sent || catalogue.Pages() > 0
+		}
 	}
 
 	// A block of one path may be a block of the whole store, or its end.
