@@ -67,6 +67,7 @@ type Auditor struct {
 	given  *robots.Rules // from Options.Robots
 
 	queue  []*request // in order of time
+	spare  *request   // judged, and free to use again
 	newest time.Time
 	since  map[string]time.Time // by series: from when its records are complete
 
@@ -116,7 +117,12 @@ func (a *Auditor) Add(r Record) {
 		return
 	}
 
-	req := &request{Record: r, since: since}
+	req := a.spare
+	if a.spare = nil; req == nil {
+		req = new(request)
+	}
+	*req = request{since: since}
+	req.Record = r
 	i := len(a.queue)
 	if i > 0 && a.queue[i-1].Time.After(r.Time) {
 		i, _ = slices.BinarySearchFunc(a.queue, r.Time, func(q *request, t time.Time) int {
@@ -166,7 +172,11 @@ func (a *Auditor) flush() {
 
 func (a *Auditor) judgeNext() {
 	r := a.queue[0]
-	a.queue[0], a.queue = nil, a.queue[1:]
+	a.queue[0], a.queue, a.spare = nil, a.queue[1:], r
+	a.judge(r)
+}
+
+func (a *Auditor) judge(r *request) {
 	a.report.cover(r.Time)
 	if !a.judgeAddress(r) {
 		a.report.Others++

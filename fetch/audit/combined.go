@@ -16,6 +16,8 @@ var (
 	errUserAgent = errors.New("the line has no User-Agent: log in the combined format")
 )
 
+const combinedLayout = "2/Jan/2006:15:04:05 -0700"
+
 // nginx logs these when the connection ended with no answer.
 const (
 	statusClosedByServer = 444
@@ -74,11 +76,11 @@ func (p *combinedParser) setTime(stamp string) error {
 	if stamp == p.stamp && stamp != "" {
 		return nil
 	}
-	t, err := time.Parse("2/Jan/2006:15:04:05 -0700", stamp)
+	t, err := time.Parse(combinedLayout, stamp)
 	if err != nil {
 		t, err = time.Parse(time.RFC3339, stamp)
 	}
-	if err != nil {
+	if err != nil || !plausible(t) {
 		return fmt.Errorf("the time %q is not like 31/Jan/2026:09:30:00 +0000 or 2026-01-31T09:30:00Z", stamp)
 	}
 	p.stamp, p.time = stamp, t.UTC()

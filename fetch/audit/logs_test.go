@@ -328,6 +328,7 @@ func TestCaddyLogs(t *testing.T) {
 		{name: "exact times", log: robots + page(0.6, "/") + page(5.1, "/pages/a"), want: "log:3 pace"},
 		{name: "two at once", log: robots + page(15.5, "/pages/a") + caddy(20.5, 10.5, "/", 200, ""), want: "log:2 concurrency"},
 		{name: "Retry-After", log: robots + caddy(5.5, 0.01, "/", 429, `,"Retry-After":["60"]`) + page(30.5, "/pages/a"), want: "log:3 pause"},
+		{name: "Retry-After from the start of a slow reply", log: robots + caddy(25.5, 20.01, "/", 429, `,"Retry-After":["60"]`) + page(66.5, "/pages/a")},
 		{name: "a redirected robots.txt",
 			log: caddy(0.5, 0.01, "/robots.txt", 301, `,"Location":["/pages/rules"]`) + caddy(0.6, 0.01, "/pages/rules", 403, "") + page(9.5, "/"), want: "log:3 robots-disobeyed"},
 		{name: "unsigned", policy: "signature_agent: https://bot.example", log: robots, want: "log:1 signature"},

@@ -191,12 +191,15 @@ func (a *Auditor) judgePause(r *request) {
 		a.breach(r, Pause, "%s after a %s that called for a pause of %s", span(r.Time.Sub(h.pausedAt)), statusText(h.pausedBy), span(h.pausedUntil.Sub(h.pausedAt)))
 	}
 
-	at := later(r.Time, r.Answered)
-	if !pauses(r.Status) || at.Sub(r.Time) >= a.policy.Timeout {
+	earliest, latest := r.Answered, r.Answered
+	if r.Answered.IsZero() {
+		earliest, latest = r.Time, later(r.Time, r.End)
+	}
+	if !pauses(r.Status) || latest.Sub(r.Time) >= a.policy.Timeout {
 		return
 	}
-	if until := at.Add(pauseOf(r.ReplyHeader, at)); until.After(h.pausedUntil) {
-		h.pausedAt, h.pausedUntil, h.pausedBy = at, until, r.Status
+	if until := earliest.Add(pauseOf(r.ReplyHeader, earliest)); until.After(h.pausedUntil) {
+		h.pausedAt, h.pausedUntil, h.pausedBy = latest, until, r.Status
 	}
 }
 

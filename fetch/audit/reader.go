@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,6 +16,11 @@ import (
 
 // maxLine is far above the 8 KiB that servers allow a request line or a header.
 const maxLine = 1 << 20
+
+// maxSeconds is a Unix time in the year 5138.
+const maxSeconds = 1e11
+
+func plausible(t time.Time) bool { return t.Unix() >= 0 && t.Unix() <= maxSeconds }
 
 var (
 	errLongLine = errors.New("the line is longer than 1 MiB")

@@ -21,7 +21,7 @@ type Record struct {
 	// Time is when the request arrived. If End is zero, it may be any moment
 	// from the arrival to the end of the reply.
 	Time time.Time
-	// Answered is when the status was sent. Zero means Time.
+	// Answered is when the status was sent. Zero means some moment before End.
 	Answered time.Time
 	// End is when the reply ended.
 	End time.Time

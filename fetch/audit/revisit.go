@@ -95,7 +95,7 @@ func (a *Auditor) judgeFallback(r *request, rule policy.Rule) {
 // retryable reports whether a bot with retries may repeat r.
 func retryable(r *request) bool {
 	switch r.Status {
-	case 0, http.StatusTooManyRequests, statusRejected, http.StatusInternalServerError,
+	case 0, http.StatusTooManyRequests, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return !r.challenged()
 	}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package audit_test
 
 import (
@@ -6,7 +8,9 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,6 +79,13 @@ func BenchmarkMillionLinesHeap(b *testing.B) {
 	}
 }
 
+// cpuTime is steadier than the clock on a busy machine.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func BenchmarkLogs(b *testing.B) {
 	for _, c := range []struct {
 		name, format string
@@ -94,11 +105,13 @@ func BenchmarkLogs(b *testing.B) {
 			if c.pack {
 				text = gzipped(text)
 			}
+			start := cpuTime(b)
 			for b.Loop() {
 				report := run(b, p, audit.Options{Robots: []byte(busyRobots)}, "log", text)
 				require.True(b, report.Passed(), report)
 			}
 			b.ReportMetric(float64(c.lines*b.N)/b.Elapsed().Seconds(), "lines/s")
+			b.ReportMetric(float64(c.lines*b.N)/(cpuTime(b)-start).Seconds(), "lines/cpu-s")
 		})
 	}
 }
