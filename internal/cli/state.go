@@ -3,15 +3,35 @@ package cli
 import (
 	"errors"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/fetch/sqlitestate"
 )
 
 // OpenState opens the state that a --state URL names; an empty one means the
 // program's default. For memory it returns a nil State and a nil closer.
 func (p *Program) OpenState(address string) (fetch.State, io.Closer, error) {
-	if address == "memory" || address == "" && !p.Remember {
-		return nil, nil, nil
+	if address == "" && p.Remember {
+		dir, err := p.StateDir()
+		if err != nil {
+			return nil, nil, err
+		}
+		address = "sqlite:" + filepath.Join(dir, "state.db")
 	}
-	return nil, nil, errors.New("this build keeps state only in memory; add --state memory")
+	switch scheme, rest, _ := strings.Cut(address, ":"); strings.ToLower(scheme) {
+	case "", "memory":
+		if rest == "" {
+			return nil, nil, nil
+		}
+	case "sqlite":
+		state, err := sqlitestate.Open(strings.TrimPrefix(rest, "//"))
+		if err != nil {
+			return nil, nil, err
+		}
+		return state, state, nil
+	}
+	// The address is not repeated, since it may hold a password.
+	return nil, nil, errors.New("--state must be memory, sqlite:PATH or redis://HOST")
 }
