@@ -1,0 +1,180 @@
+package shape
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
+
+	"github.com/botiquette/botiquette/internal/canon"
+)
+
+// An address is a URL reduced to the parts that can say what a page is.
+type address struct {
+	host     string   // without www; empty for a bare path
+	segments []string // decoded, but for the escapes of % / and +
+	query    []param  // those of the fragment follow, with # before their keys
+	route    []string // the fragment's own segments
+}
+
+type param struct{ key, value string }
+
+var (
+	reference = regexp.MustCompile(`(?s)^(?:(?:(?i:https?):)?//(?:[^/?#]*@)?([^/?#]+))?(/[^?#]*)?(?:\?([^#]*))?(?:#(.*))?$`)
+	// trailer matches what sites add to any address: a page number, a referrer tag, a session.
+	trailer = regexp.MustCompile(`(?i)(?:/page/\d+|/ref=[^/]*(?:/[\d-]+)?|;[a-z]*sess[^/]*)/?$`)
+	escaped = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+)
+
+// parse is more lenient than net/url, since a browser loads "/100%" and a log holds it.
+func parse(raw string) (a address, ok bool) {
+	m := reference.FindStringSubmatch(raw)
+	if m == nil || raw == "" {
+		return a, false
+	}
+	if m[1] != "" {
+		host, err := canon.Host((&url.URL{Host: m[1]}).Hostname())
+		if err != nil {
+			return a, false
+		}
+		a.host = strings.TrimPrefix(host, "www.")
+	}
+	a.segments = segments(trailer.ReplaceAllString(m[2], ""))
+	route, routeQuery, found := strings.Cut(strings.TrimPrefix(m[4], "!"), "?")
+	if first, _, _ := strings.Cut(route, "="); !found && first != route {
+		cut := strings.LastIndexByte(first, '/') + 1
+		route, routeQuery = route[:cut], route[cut:]
+	}
+	a.route = segments(route)
+	a.query = append(params("", m[3]), params("#", routeQuery)...)
+	return a, true
+}
+
+func segments(escapedPath string) []string {
+	var all []string
+	for s := range strings.FieldsFuncSeq(escapedPath, func(r rune) bool { return r == '/' }) {
+		all = append(all, unescape(s, "%/+"))
+	}
+	return all
+}
+
+func params(prefix, query string) []param {
+	var all []param
+	for p := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
+		key, value, _ := strings.Cut(strings.ReplaceAll(p, "+", " "), "=")
+		all = append(all, param{prefix + unescape(key, ""), unescape(value, "")})
+	}
+	return all
+}
+
+// unescape decodes the percent escapes in s other than those of the characters in except.
+func unescape(s, except string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
+	return strings.ToValidUTF8(escaped.ReplaceAllStringFunc(s, func(e string) string {
+		if c, _ := url.PathUnescape(e); !strings.Contains(except, c) {
+			return c
+		}
+		return strings.ToUpper(e)
+	}), "\uFFFD")
+}
+
+// path is what a pattern's expression is matched against. It is empty for the root.
+func (a address) path() string {
+	if len(a.segments) == 0 {
+		return ""
+	}
+	return "/" + strings.Join(a.segments, "/")
+}
+
+// key identifies the address, whatever the order of its parameters.
+func (a address) key() string {
+	pairs := make([]string, len(a.query))
+	for i, p := range a.query {
+		pairs[i] = p.key + "=" + p.value
+	}
+	slices.Sort(pairs)
+	return a.host + a.path() + "?" + strings.Join(pairs, "&")
+}
+
+// get returns the first value of key that is not empty.
+func (a address) get(key string) (value string, present bool) {
+	for _, p := range a.query {
+		if p.key == key {
+			if present = true; p.value != "" {
+				return p.value, true
+			}
+		}
+	}
+	return "", present
+}
+
+// routed returns the address as a single-page store reads it, with its fragment as more of the path.
+func (a address) routed() address {
+	if len(a.route) > 0 {
+		a.segments, a.route = slices.Concat(a.segments, []string{"#"}, a.route), nil
+	}
+	return a
+}
+
+func isLanguage(s string) bool {
+	if len(s) != 2 {
+		return false
+	}
+	_, err := language.ParseBase(s)
+	return err == nil
+}
+
+func isRegion(s string) bool {
+	if len(s) != 2 {
+		return false
+	}
+	r, err := language.ParseRegion(s)
+	return err == nil && (r.IsCountry() || r.IsGroup())
+}
+
+// isLocale reports whether s is a language with a region, in either order.
+func isLocale(s string) bool {
+	return len(s) == 5 && (s[2] == '-' || s[2] == '_') && (isLanguage(s[:2]) && isRegion(s[3:]) || isRegion(s[:2]) && isLanguage(s[3:]))
+}
+
+// without drops the locale from the front of the path. Two letters alone may as
+// well be a route, like /pl/ for a product list, so they must be among known.
+func (a address) without(known []string) address {
+	for range 2 {
+		if len(a.segments) > 0 && (isLocale(a.segments[0]) || slices.Contains(known, strings.ToLower(a.segments[0]))) {
+			a.segments = a.segments[1:]
+		}
+	}
+	return a
+}
+
+var (
+	pageExtension = regexp.MustCompile(`(?i)\.(?:s?html?|php|aspx?|jsp|do|cfm|p|c|prd|product)$`)
+	file          = regexp.MustCompile(`(?i)\.(?:js|json|css|xml|gz|atom|rss|oembed|txt|pdf|zip|csv|png|jpe?g|gif|webp|avif|svg|ico|mp[34]|woff2?)$`)
+)
+
+// extension returns the ending, such as .html, of the last segment.
+func (a address) extension() string {
+	if len(a.segments) == 0 {
+		return ""
+	}
+	return strings.ToLower(pageExtension.FindString(path.Ext(a.segments[len(a.segments)-1])))
+}
+
+// stems returns the segments without the extension.
+func (a address) stems() []string {
+	stems := slices.Clone(a.segments)
+	if n := len(stems) - 1; n >= 0 {
+		stems[n] = stems[n][:len(stems[n])-len(a.extension())]
+	}
+	return stems
+}
+
+func (a address) isFile() bool {
+	return len(a.segments) > 0 && file.MatchString(path.Ext(a.segments[len(a.segments)-1]))
+}

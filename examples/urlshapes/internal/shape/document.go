@@ -1,0 +1,185 @@
+package shape
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// A document is what one page says about itself and about the pages that it links to.
+type document struct {
+	base      *url.URL
+	declared  Kind     // by its structured data; empty if it has none
+	ids       []string // the product's own, such as its SKU
+	canonical string
+	locales   []string // addresses of the page in other languages
+	lang      string
+	searches  []string // addresses with {…} where a term goes
+	crumbs    []string
+	listed    []string // the products that its structured data lists
+	links     []link
+	heading   bool // it has an h1
+	buyable   bool // it has a buy button that belongs to no card
+	priced    bool // it shows a price that belongs to no card
+	prose     int  // bytes of text outside links, cards and the site's frame
+}
+
+type link struct {
+	url      string
+	text     string
+	rel      string
+	frame    bool // in the header, footer or a menu
+	menu     bool // in the frame but not the footer
+	card     bool // the link of one of several like boxes that each show a price
+	pictured bool
+}
+
+var (
+	price   = regexp.MustCompile(`\p{Sc} ?\d|\d ?\p{Sc}|\d ?(?:kr|zł|Kč|USD|EUR|GBP|CHF|CAD|AUD)(?:\PL|$)|\b(?:USD|EUR|GBP|CHF|CAD|AUD|Rs\.?|kr\.?) ?\d`)
+	buying  = regexp.MustCompile(`(?i)add.?to.?(?:cart|bag|basket|trolley)|cart.?add|buy (?:it )?now|in den warenkorb|au panier|al carrito|a la cesta|al carrello|in winkelwagen|カートに`)
+	acting  = regexp.MustCompile(`(?i)add.?to|[/?&=_-](?:add|remove|delete|wishlist|compare|log-?out|sign-?out|subscribe|unsubscribe|vote)(?:[/?&=.]|$)|[?&]action=`)
+	framing = regexp.MustCompile(`(?i)^(?:(?:site|page|main|global)[-_]?)?(?:header|footer|nav|navbar|navigation|menu|banner|contentinfo)$`)
+)
+
+func readDocument(address, source string) *document {
+	d := &document{}
+	d.base, _ = url.Parse(address)
+	root, err := html.Parse(strings.NewReader(source))
+	if err != nil || d.base == nil {
+		return d
+	}
+	for n := range root.Descendants() {
+		if n.Type == html.ElementNode {
+			d.readMetadata(n)
+		}
+	}
+	r := reader{document: d, cards: map[string][]int{}}
+	whole := r.walk(root, place{})
+	d.heading, d.buyable, d.priced, d.prose = whole.heading, whole.buy, whole.price, whole.prose
+	for _, like := range r.cards {
+		if len(like) > 1 {
+			for _, i := range like {
+				d.links[i].card = true
+			}
+		}
+	}
+	return d
+}
+
+// resolve returns the absolute form of a link to a web page, or "".
+func (d *document) resolve(href string) string {
+	u, err := d.base.Parse(strings.TrimSpace(href))
+	if err != nil || href == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return ""
+	}
+	return u.String()
+}
+
+// A reader finds a page's links and cards in one pass.
+type reader struct {
+	*document
+	cards map[string][]int // the links of the boxes that look alike
+}
+
+// A place is where in the page a node stands.
+type place struct{ frame, footer, main, link, crumbs bool }
+
+// A box sums up a node and what it holds.
+type box struct {
+	links                        []int // to distinct addresses; no more than make it too large for a card
+	price, buy, heading, picture bool
+	text                         string // its beginning
+	prose                        int
+}
+
+// A card is small: a picture, a name, a price and a link or two more.
+const (
+	cardLinks = 3
+	cardText  = 400
+)
+
+func (r *reader) walk(n *html.Node, at place) (b box) {
+	if n.Type == html.TextNode {
+		text := strings.Join(strings.Fields(n.Data), " ")
+		if b.text = text[:min(len(text), cardText)]; !at.frame && !at.link {
+			b.prose = len(text)
+		}
+		return b
+	}
+	if slices.Contains([]string{"head", "script", "style", "noscript", "svg", "select"}, n.Data) {
+		return b
+	}
+	class := attr(n, "class")
+	names := append(strings.Fields(class), n.Data, attr(n, "id"), attr(n, "role"))
+	at.main = at.main || n.Data == "main" || n.Data == "article" || n.Data == "li"
+	if name := slices.IndexFunc(names, framing.MatchString); name >= 0 && (!at.main || n.Data == "nav") {
+		at.frame = true
+		at.footer = at.footer || strings.Contains(names[name], "footer") || names[name] == "contentinfo"
+	}
+	at.link = at.link || n.Data == "a"
+	at.crumbs = at.crumbs || n.Data != "body" && strings.Contains(strings.ToLower(class+attr(n, "aria-label")+attr(n, "id")), "breadcrumb")
+
+	for child := range n.ChildNodes() {
+		r.merge(&b, r.walk(child, at))
+	}
+	b.picture = b.picture || n.Data == "img"
+	b.heading = b.heading || n.Data == "h1" && !at.frame
+	if href := r.resolve(attr(n, "href")); n.Data == "a" && href != "" && !acting.MatchString(href) {
+		r.links = append(r.links, link{url: href, text: b.text, rel: attr(n, "rel"), frame: at.frame, menu: at.frame && !at.footer, pictured: b.picture})
+		if at.crumbs {
+			r.crumbs = append(r.crumbs, href)
+		}
+		if !at.frame && !at.crumbs {
+			r.merge(&b, box{links: []int{len(r.links) - 1}})
+		}
+	}
+	if at.frame {
+		return box{text: b.text[:min(len(b.text), 80)], picture: b.picture && at.link}.within(at)
+	}
+	b.price = b.price || len(b.text) < cardText && price.MatchString(b.text)
+	if slices.Contains([]string{"a", "button", "input", "form"}, n.Data) && len(b.text) < cardText {
+		b.buy = b.buy || buying.MatchString(strings.Join([]string{b.text, class, attr(n, "id"), attr(n, "name"), attr(n, "value"), attr(n, "action")}, " "))
+	}
+	if b.price && !b.heading && len(b.links) > 0 && len(b.links) <= cardLinks && len(b.text) < cardText && n.Data != "body" {
+		first := max(slices.IndexFunc(b.links, func(i int) bool { return r.links[i].pictured }), 0)
+		class, _, _ = strings.Cut(class, " ")
+		look := n.Parent.Data + ">" + n.Data + "." + class
+		r.cards[look] = append(r.cards[look], b.links[first])
+		return box{} // its price and its button are not the page's own
+	}
+	return b
+}
+
+// within keeps a box of the site's frame only as far as the link that it is part of.
+func (b box) within(at place) box {
+	if at.link {
+		return b
+	}
+	return box{}
+}
+
+func (r *reader) merge(b *box, child box) {
+	for _, i := range child.links {
+		if len(b.links) <= cardLinks && !slices.ContainsFunc(b.links, func(j int) bool { return r.links[j].url == r.links[i].url }) {
+			b.links = append(b.links, i)
+		}
+	}
+	if len(b.text) < cardText && child.text != "" {
+		b.text = strings.TrimSpace(b.text + " " + child.text)
+	}
+	b.price, b.buy = b.price || child.price, b.buy || child.buy
+	b.heading, b.picture = b.heading || child.heading, b.picture || child.picture
+	b.prose += child.prose
+}
+
+func attr(n *html.Node, name string) string {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
+}

@@ -1,0 +1,169 @@
+// Package shape learns from a saved visit how a storefront writes its
+// addresses, and classifies addresses by what it learned.
+//
+// Learning has three stages. Evidence from the pages and the sitemap labels
+// addresses (document.go, evidence.go). The addresses of each kind are
+// generalised into templates (search.go, template.go, column.go). A template
+// that also fits addresses of another kind is dropped (learn.go).
+package shape
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/botiquette/botiquette/examples/urlshapes/internal/personal"
+)
+
+// A Kind is what an address leads to.
+type Kind string
+
+// The kinds of address. Other also means that the address does not tell.
+const (
+	Search   Kind = "search"
+	Product  Kind = "product"
+	Category Kind = "category"
+	Other    Kind = "other"
+)
+
+// Patterns is what was learned about one site.
+type Patterns struct {
+	Host     string    `json:"host"`
+	Locales  []string  `json:"locales,omitempty"` // first segments that only choose a language or a country
+	Patterns []Pattern `json:"patterns"`          // highest rank first
+}
+
+// A Pattern is one way in which the site writes addresses of a kind.
+type Pattern struct {
+	Kind     Kind   `json:"kind"`
+	Template string `json:"template"` // the pattern as people read it
+	Examples int    `json:"examples"` // how many addresses of the visit support it
+	Rank     int    `json:"rank"`     // of the patterns that fit, the highest decides
+
+	Host  string            `json:"host"`
+	Path  *regexp.Regexp    `json:"path"`             // its group, if it has one, is the term or the id
+	Query map[string]string `json:"query,omitempty"`  // parameters that must have these values
+	AnyOf []string          `json:"any_of,omitempty"` // parameters of which one must be present
+	Key   string            `json:"key,omitzero"`     // the parameter that names the page
+	Value *regexp.Regexp    `json:"value,omitzero"`   // its group is the term within Key's value
+	Space string            `json:"space,omitzero"`   // what the site writes between a term's words
+}
+
+// Validate reports whether patterns that were read from a file can be used.
+func (ps *Patterns) Validate() error {
+	for i, p := range ps.Patterns {
+		if p.Path == nil || !slices.Contains([]Kind{Search, Product, Category, Other}, p.Kind) {
+			return fmt.Errorf("pattern %d has no path or no known kind", i+1)
+		}
+	}
+	return nil
+}
+
+// A Result says what an address is. Term is set for a search and ID for a product.
+type Result struct {
+	URL  string `json:"url"`
+	Kind Kind   `json:"kind"`
+	Term string `json:"term"`
+	ID   string `json:"id"`
+}
+
+// Classify says what the address raw is, which may be a bare path. A person's
+// details are withheld from the result's term and URL.
+func (ps *Patterns) Classify(raw string) Result {
+	r := Result{Kind: Other}
+	var term string
+	a, ok := parse(raw)
+	if !ok && raw != "" {
+		a, ok = parse("//" + raw) // shop.example/products/hat
+	}
+	if ok {
+		kind, value := ps.decide(a)
+		switch r.Kind = kind; kind {
+		case Search:
+			term = strings.TrimSpace(value)
+		case Product:
+			r.ID = value
+		}
+	}
+	var withheld bool
+	if r.URL, withheld = personal.Redact(raw, term); !withheld {
+		r.Term = term
+	}
+	if r.URL != raw && !strings.Contains(unescape(r.URL, ""), r.ID) {
+		r.ID = ""
+	}
+	return r
+}
+
+// decide tries each reading of a. Two kinds at the highest rank mean that the address does not tell.
+func (ps *Patterns) decide(a address) (kind Kind, value string) {
+	if a.host == "" || a.host == "m."+ps.Host {
+		a.host = ps.Host
+	}
+	readings := []address{a.without(ps.Locales)}
+	// The first segments may be a locale that the visit never saw.
+	for r := readings[0]; len(readings) < 3 && len(r.segments) > 0 && (isLanguage(r.segments[0]) || isRegion(r.segments[0])); {
+		r.segments = r.segments[1:]
+		readings = append(readings, r)
+	}
+	kind, rank := Other, -1
+	for i, r := range readings {
+		for _, p := range ps.Patterns {
+			// Only a pattern with something to recognise can say which reading is right.
+			if p.Rank < rank || p.Rank < literalRank && i < len(readings)-1 {
+				continue
+			}
+			v, ok := p.match(r.routed())
+			if !ok && len(r.route) > 0 {
+				v, ok = p.match(r)
+			}
+			switch {
+			case ok && p.Rank > rank:
+				kind, value, rank = p.Kind, v, p.Rank
+			case ok && p.Kind != kind:
+				kind, value = Other, ""
+			}
+		}
+	}
+	return kind, value
+}
+
+// match returns the term or id in a if a fits the pattern.
+func (p Pattern) match(a address) (value string, ok bool) {
+	if a.host != p.Host || p.Kind != Search && a.isFile() {
+		return "", false
+	}
+	for key, want := range p.Query {
+		if got, present := a.get(key); !present || got != want {
+			return "", false
+		}
+	}
+	if len(p.AnyOf) > 0 && !slices.ContainsFunc(a.query, func(q param) bool { return slices.Contains(p.AnyOf, q.key) }) {
+		return "", false
+	}
+	if p.Key != "" {
+		if value, _ = a.get(p.Key); value == "" {
+			return "", false
+		}
+	}
+	m := p.Path.FindStringSubmatch(a.path())
+	if m == nil {
+		return "", false
+	}
+	if p.Value != nil {
+		if m = p.Value.FindStringSubmatch(value); m == nil {
+			return "", false
+		}
+	}
+	if len(m) > 1 {
+		value = m[1]
+	}
+	if p.Space != "" {
+		value = strings.ReplaceAll(value, p.Space, " ")
+	}
+	if len(m) > 1 && p.Value == nil {
+		value = unescape(value, "")
+	}
+	return value, true
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/botiquette/botiquette/examples/internal/queue"
+	"github.com/botiquette/botiquette/internal/cli"
+)
+
+const (
+	week = 7 * 24 * time.Hour
+	// Each region has a kind of job of its own, so that only its machines take its visits.
+	kindPrefix = "visit:"
+)
+
+// Every site has an entry in the queue for every region that has ever run.
+const schema = `
+CREATE TABLE site (name TEXT PRIMARY KEY, url TEXT NOT NULL);
+CREATE TABLE region (name TEXT PRIMARY KEY)`
+
+func openQueue(ctx context.Context, p *cli.Program, f queue.Flags) (*queue.Queue, error) {
+	if f.DB == "" {
+		dir, err := p.StateDir()
+		if err != nil {
+			return nil, err
+		}
+		f.DB = filepath.Join(dir, "schedule.db")
+	}
+	return queue.Open(ctx, f.DB, p.Name, schema)
+}
+
+// siteName is the same for every way of writing a site, so that it is scheduled once.
+func siteName(site *url.URL) string { return strings.TrimPrefix(site.Host, "www.") }
+
+func column(ctx context.Context, tx *queue.Tx, query string) (values []string, err error) {
+	rows, err := tx.QueryContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var value string
+		if err := rows.Scan(&value); err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, rows.Err()
+}
+
+// enrolEverywhere schedules these sites in every region.
+func enrolEverywhere(ctx context.Context, tx *queue.Tx, sites ...string) error {
+	regions, err := column(ctx, tx, `SELECT name FROM region`)
+	if err != nil {
+		return err
+	}
+	for _, region := range regions {
+		for _, site := range sites {
+			if err := tx.Enrol(ctx, kindPrefix+region, site, week); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+type runCmd struct {
+	visitFlags
+	Queue queue.Flags `embed:""`
+	Out   string      `placeholder:"DIR" help:"Where to keep the visits, a folder for each site. Default: visits in the state folder."`
+	Once  bool        `help:"Make the visits that are due, and exit."`
+}
+
+func (c *runCmd) Run(ctx context.Context, p *cli.Program) (err error) {
+	pol, err := c.load(p)
+	if err != nil {
+		return err
+	}
+	if c.Region == "" && len(pol.Egress) > 1 {
+		return fmt.Errorf("say with --region where this machine is: %s", regions(pol))
+	}
+	_, closer, err := c.bot(ctx, p, pol) // what would fail every visit fails now
+	if err != nil {
+		return err
+	}
+	if err := closer.Close(); err != nil {
+		return err
+	}
+	if len(pol.Egress) < 2 {
+		c.Region = "" // one place has one schedule, whatever the policy calls it
+	}
+	if c.Out == "" {
+		if c.Out, err = p.StateDir(); err != nil {
+			return err
+		}
+		c.Out = filepath.Join(c.Out, "visits")
+	}
+
+	q, err := openQueue(ctx, p, c.Queue)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, q.Close()) }()
+	if err := joinRegion(ctx, q, c.Region); err != nil {
+		return err
+	}
+	var stopped atomic.Bool
+	workers := weekly(q, c.Region, func(ctx context.Context, site *url.URL) {
+		p.Notef("visiting %s", site)
+		dir := filepath.Join(c.Out, folder.Replace(siteName(site)), folder.Replace(c.Region))
+		if err := c.visit(ctx, p, pol, site, dir); err != nil {
+			stopped.Store(true)
+			if !errors.Is(err, cli.ErrFindings) {
+				p.Report(err)
+			}
+		}
+	})
+	workers.Log = slog.New(slog.NewTextHandler(p.Stderr, nil))
+	if !c.Once {
+		return q.Run(ctx, workers)
+	}
+	if err := q.RunDue(ctx, workers); err != nil || !stopped.Load() {
+		return err
+	}
+	return cli.ErrFindings
+}
+
+var folder = strings.NewReplacer(":", "_", "/", "_", `\`, "_", "..", "_")
+
+func joinRegion(ctx context.Context, q *queue.Queue, region string) error {
+	return q.Update(ctx, func(tx *queue.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO region VALUES ($1) ON CONFLICT DO NOTHING`, region); err != nil {
+			return err
+		}
+		sites, err := column(ctx, tx, `SELECT name FROM site`)
+		if err != nil {
+			return err
+		}
+		return enrolEverywhere(ctx, tx, sites...)
+	})
+}
+
+// weekly returns a region's workers. A visit that went badly counts all the same:
+// the queue would try a failed job again in a minute, and the promise is weekly.
+func weekly(q *queue.Queue, region string, visit func(context.Context, *url.URL)) queue.Workers {
+	return queue.Workers{Handlers: map[string]queue.Handler{kindPrefix + region: func(ctx context.Context, job *queue.Job) error {
+		var address string
+		if err := q.DB().QueryRowContext(ctx, `SELECT url FROM site WHERE name = $1`, job.Key).Scan(&address); err != nil {
+			return err
+		}
+		site, err := url.Parse(address)
+		if err != nil {
+			return err
+		}
+		visit(ctx, site)
+		return ctx.Err()
+	}}}
+}
