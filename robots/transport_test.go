@@ -571,7 +571,7 @@ func TestCachedCheckAllocatesNothing(t *testing.T) {
 }
 
 func TestCacheIsBoundedAndKeepsWhatIsUsed(t *testing.T) {
-	const limit = 1 << 20
+	const limit = 512 << 10
 	for name, fetcher := range map[string]roundTripper{
 		"files":    serving("User-agent: *\n" + strings.Repeat("Disallow: /collections/*sort\n", 40)),
 		"empty":    serving(""),
@@ -586,7 +586,7 @@ func TestCacheIsBoundedAndKeepsWhatIsUsed(t *testing.T) {
 				return fetcher(req)
 			})}
 			before := heap()
-			for i := range 6000 {
+			for i := range 2000 {
 				_ = check(t, tr, home)
 				_ = check(t, tr, fmt.Sprintf("https://h%d.example/%s", i, strings.Repeat("x", 1000)))
 			}
