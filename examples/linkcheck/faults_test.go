@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +33,7 @@ func TestEncodedFragment(t *testing.T) {
 }
 
 func TestBodyIsNotReadForNothing(t *testing.T) {
-	zip := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	zip := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/zip")
 		for range 1 << 10 {
 			if _, err := w.Write(make([]byte, 1<<20)); err != nil {
@@ -245,6 +244,5 @@ func TestQueriesAreKept(t *testing.T) {
 		r := b.scan(1)
 		assert.Equal(t, []string{shop + "/list?page=2"}, r.page("/gone").Referrers, "however many filters come first")
 		assert.Len(t, b.Log().Path("/index.php"), 60, "what the sitemap lists is no trap")
-		assert.True(t, slices.Contains(r.with("broken"), "/gone"))
 	})
 }

@@ -36,5 +36,5 @@ func progressBar(w io.Writer) (update func(crawl.Progress), erase func()) {
 			_ = bar.Set(p.Done)
 		}
 	}
-	return update, func() { _ = bar.Clear() }
+	return update, func() { fmt.Fprint(w, "\r\x1b[K") } // the whole line, with any echoed ^C
 }

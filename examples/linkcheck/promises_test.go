@@ -149,12 +149,15 @@ func TestL5MerchantSignatureReplacesOursOnItsHostAlone(t *testing.T) {
 		},
 		"environment": func(b *bench, text string, flags []string) {
 			b.t.Setenv(signatureVariable, text)
+			b.t.Setenv(hostVariable, "")
+			assert.Contains(b.t, b.run(2, "scan", shop).stderr, hostVariable)
+			b.t.Setenv(hostVariable, "shop.example")
 			b.scan(0, flags...)
+			b.run(0, append([]string{"scan", "other.example"}, flags...)...)
 		},
 		"schedule": func(b *bench, text string, flags []string) {
 			b.run(0, "enrol", shop, "--merchant-signature", b.file("signature.txt", text))
 			b.run(0, "enrol", "other.example")
-			b.t.Setenv(signatureVariable, text) // run takes no signature from here
 			b.run(0, append([]string{"run", "--once"}, flags...)...)
 		},
 	} {
@@ -174,6 +177,13 @@ func TestL5MerchantSignatureReplacesOursOnItsHostAlone(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestL5SignatureForTheWrongTwinIsNoted(t *testing.T) {
+	onSites(t, fetchtest.Sites{"shop.example": {"/": fetchtest.Redirect("https://www.shop.example/")}, "*": {"/": fine}}, func(t *testing.T, b *bench) {
+		r := b.scan(0, "--merchant-signature", b.file("signature.txt", pasted(time.Now().Add(day))))
+		assert.Contains(t, strings.Join(r.Notes, ""), "the homepage is on www.shop.example")
+	})
 }
 
 func TestL5ExpiredSignatureSendsNothing(t *testing.T) {

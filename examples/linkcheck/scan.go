@@ -17,11 +17,7 @@ type scanCommand struct {
 }
 
 func (c *scanCommand) Run(ctx context.Context, p *cli.Program, config fetch.Config) error {
-	s, err := c.settings()
-	if err != nil {
-		return err
-	}
-	opts, err := s.options()
+	_, opts, err := c.read(p)
 	if err != nil {
 		return err
 	}

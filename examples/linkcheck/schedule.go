@@ -25,11 +25,7 @@ type enrolCommand struct {
 }
 
 func (c *enrolCommand) Run(ctx context.Context, p *cli.Program) error {
-	s, err := c.settings()
-	if err != nil {
-		return err
-	}
-	opts, err := s.options()
+	s, opts, err := c.read(p)
 	if err != nil {
 		return err
 	}

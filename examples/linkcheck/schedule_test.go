@@ -83,8 +83,10 @@ func TestStoppedScanSavesNothingAndStaysDue(t *testing.T) {
 func TestRemoveErasesTheSignatureAndPurgeTheRest(t *testing.T) {
 	onShop(t, catalogue(1), func(t *testing.T, b *bench) {
 		t.Setenv(signatureVariable, pasted(time.Now().Add(day)))
+		t.Setenv(hostVariable, shop)
 		b.run(0, "enrol", shop)
-		b.run(0, "run", "--once")
+		b.run(0, "enrol", "other.example")
+		b.runUntil(t.Context(), "run", "--once")
 		stored := func() string {
 			data, err := os.ReadFile(filepath.Join(b.dir, "linkcheck", "linkcheck.db"))
 			require.NoError(t, err)
@@ -114,7 +116,9 @@ func TestDaemon(t *testing.T) {
 			ctx, stop := context.WithCancel(t.Context())
 			done := make(chan output, 1)
 			policy := unpaced(t)
-			go func() { done <- execute(ctx, fetch.Config{}, "run", db, "--state=memory", "--allow-private", "--policy", policy) }()
+			go func() {
+				done <- execute(ctx, fetch.Config{}, "run", db, "--state=memory", "--allow-private", "--policy", policy)
+			}()
 			require.Zero(t, run("enrol", store).exit)
 			require.Eventually(t, func() bool { return len(done) > 0 || run("report", store).exit == 1 }, time.Minute, 50*time.Millisecond)
 			stop()

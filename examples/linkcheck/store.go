@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -15,9 +16,13 @@ import (
 	"github.com/botiquette/botiquette/signing"
 )
 
-// signatureVariable holds a merchant's signature itself. No flag does, since
-// other users of a machine can read command lines.
-const signatureVariable = "LINKCHECK_MERCHANT_SIGNATURE"
+// No flag holds a signature itself, since other users of a machine can read
+// command lines. A variable outlives the command that it was set for, so it
+// comes with its host: another store must not be handed the signature.
+const (
+	signatureVariable = "LINKCHECK_MERCHANT_SIGNATURE"
+	hostVariable      = "LINKCHECK_MERCHANT_HOST"
+)
 
 // storeFlags are what scan and enrol have in common.
 type storeFlags struct {
@@ -25,7 +30,7 @@ type storeFlags struct {
 	Domain            []string `placeholder:"HOST" help:"Another domain of the same store. Repeat for more."`
 	MaxPages          int      `default:"10000" help:"Stop after requesting this many addresses."`
 	MaxVariants       int      `default:"50" help:"Check this many kinds of query for one path."`
-	MerchantSignature string   `placeholder:"FILE" help:"The store's Shopify crawler-access signature. Default: the text in LINKCHECK_MERCHANT_SIGNATURE."`
+	MerchantSignature string   `placeholder:"FILE" help:"The store's Shopify crawler-access signature. Or set LINKCHECK_MERCHANT_SIGNATURE and LINKCHECK_MERCHANT_HOST."`
 }
 
 // settings say how to scan one store. They are stored when it is enrolled.
@@ -35,23 +40,44 @@ type settings struct {
 	MaxPages    int      `json:"max_pages"`
 	MaxVariants int      `json:"max_variants"`
 	Signature   string   `json:"signature"`
+	SignedHost  string   `json:"signed_host"` // empty for the host of URL
 }
 
-func (f storeFlags) settings() (settings, error) {
-	s := settings{f.Store, f.Domain, f.MaxPages, f.MaxVariants, os.Getenv(signatureVariable)}
-	if f.MerchantSignature == "" {
-		return s, nil
+// read returns the flags as they are stored and as a scan takes them.
+func (f storeFlags) read(p *cli.Program) (s settings, opts crawl.Options, err error) {
+	s = settings{URL: f.Store, Domains: f.Domain, MaxPages: f.MaxPages, MaxVariants: f.MaxVariants}
+	if opts, err = s.options(); err != nil {
+		return s, opts, err
 	}
-	text, err := os.ReadFile(f.MerchantSignature)
+	if f.MerchantSignature != "" {
+		s.Signature, err = readSignature(f.MerchantSignature)
+	} else if text := os.Getenv(signatureVariable); text != "" {
+		switch host, siteErr := cli.Site(os.Getenv(hostVariable)); {
+		case siteErr != nil:
+			err = fmt.Errorf("%s needs %s, the domain that the signature was made for", signatureVariable, hostVariable)
+		case storeKey(host) == storeKey(opts.Start):
+			s.Signature, s.SignedHost = text, host.Host
+		default:
+			p.Notef("%s is not used: it is for %s", signatureVariable, host.Host)
+		}
+	}
+	if err == nil {
+		opts, err = s.options()
+	}
+	return s, opts, err
+}
+
+func readSignature(path string) (string, error) {
+	data, err := os.ReadFile(path)
 	if err != nil {
 		// Without the name, which may be the signature itself, given by mistake.
-		return s, fmt.Errorf("--merchant-signature takes a file: %w", errors.Unwrap(err))
+		return "", fmt.Errorf("--merchant-signature takes a file: %w", errors.Unwrap(err))
 	}
-	s.Signature, _, err = transform.String(unicode.BOMOverride(transform.Nop), string(text))
-	if err == nil && s.Signature == "" {
-		err = fmt.Errorf("--merchant-signature: %s is empty", f.MerchantSignature)
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err == nil && text == "" {
+		err = fmt.Errorf("--merchant-signature: %s is empty", path)
 	}
-	return s, err
+	return text, err
 }
 
 func (s settings) options() (opts crawl.Options, err error) {
@@ -72,7 +98,7 @@ func (s settings) options() (opts crawl.Options, err error) {
 	if s.Signature == "" {
 		return opts, nil
 	}
-	if opts.Merchant, err = signing.ParseMerchant(opts.Start.Host, s.Signature); err != nil {
+	if opts.Merchant, err = signing.ParseMerchant(cmp.Or(s.SignedHost, opts.Start.Host), s.Signature); err != nil {
 		return opts, err
 	}
 	if err := opts.Merchant.Check(); err != nil {

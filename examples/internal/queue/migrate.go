@@ -12,7 +12,8 @@ import (
 )
 
 // ownMigrations are the versions of the queue's table. Times are Unix
-// milliseconds, and zero means none.
+// milliseconds, and zero means none. Add a version when River gains a migration,
+// so that older programs refuse the database.
 var ownMigrations = []string{`
 CREATE TABLE queue_entry (
 	kind     TEXT NOT NULL,

@@ -7,8 +7,8 @@ import (
 )
 
 // repairEvery is counted in checks of the leases, of which there are four to a
-// lease: a repair reads the whole schedule, and comes about once a minute.
-const repairEvery = 12
+// lease: a repair reads the whole schedule, and comes at start-up and every five minutes.
+const repairEvery = 60
 
 // keepWhole sees to it that every entry has a live job, until ctx ends.
 func (q *Queue) keepWhole(ctx context.Context, w Workers) {

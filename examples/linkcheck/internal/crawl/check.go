@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -53,7 +54,7 @@ func (c *crawler) check(ctx context.Context, t task) answer {
 		return c.failure(ctx, err)
 	}
 	if reason := c.traps.judge(req.URL, t); reason != "" {
-		return answer{outcome: outcome{verdict: report.Skipped, reason: reason}}
+		return answer{verdict: report.Skipped, reason: reason}
 	}
 	req.Header.Set("Accept", "text/html, */*;q=0.8")
 
@@ -104,7 +105,7 @@ func (c *crawler) read(ctx context.Context, resp *http.Response) answer {
 	case isCSS(contentType):
 		doc = markup.CSS(address, body)
 	}
-	if err != nil {
+	if err = cmp.Or(err, doc.Err); err != nil {
 		a = c.failure(ctx, err)
 		if ctx.Err() == nil {
 			a.outcome = outcome{status: resp.StatusCode, verdict: report.Unverified, reason: "only part of it could be read: " + err.Error()}

@@ -7,6 +7,7 @@ package crawl
 import (
 	"context"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -58,13 +59,16 @@ func Scan(ctx context.Context, bot *fetch.Bot, opts Options) (*report.Report, er
 
 	home := c.graph.add(markup.Target{URL: opts.Start.String()})
 	c.record(home, c.check(ctx, task{url: home.URL, trusted: true}))
+	if _, host, _ := split(home.end()); opts.Merchant != nil && home.status != 0 && host != opts.Merchant.Host() {
+		c.notes = append(c.notes, "the merchant's signature is for "+opts.Merchant.Host()+", but the homepage is on "+host+", which does not get it")
+	}
 	c.readSitemaps(ctx, home)
 	c.walk(ctx, min(bot.Policy().Pace.Host.Concurrent, maxWorkers))
 
 	c.soft.mark(&c.graph, home)
 	r := c.graph.report()
 	r.Store, r.Started, r.Finished = home.URL, started, time.Now()
-	r.CutShort, r.Notes = c.cutShort, append(c.notes, c.traps.notes()...)
+	r.CutShort, r.Notes = c.cutShort, slices.Concat(c.notes, c.traps.notes())
 	return r, nil
 }
 

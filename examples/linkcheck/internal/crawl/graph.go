@@ -21,7 +21,7 @@ type node struct {
 	probe  bool  // not in the graph: see [softNotFound]
 	copies uint8 // see [node.copiesAbove]
 	parent *node // the page on which it was found first
-	refs   []report.Ref
+	refs   report.Refs
 	wanted []wanted // fragments to look for once it is done
 }
 
@@ -111,7 +111,7 @@ func (g *graph) addLinks(from *node, links []markup.Link) {
 		}
 		ref := report.Ref{From: from.id, Label: g.label(report.Label{Element: link.Element, Text: link.Text})}
 		if to != from || link.Fragment == "" {
-			to.refs = append(to.refs, ref)
+			to.refs.Add(ref)
 		}
 		switch w := (wanted{link.Fragment, ref}); {
 		case w.fragment == "":
@@ -138,7 +138,8 @@ func (g *graph) findFragment(page *node, w wanted) {
 		return
 	}
 	n := g.add(markup.Target{URL: page.URL + "#" + w.fragment})
-	n.Redirects, n.refs = page.Redirects, append(n.refs, w.ref)
+	n.Redirects = page.Redirects
+	n.refs.Add(w.ref)
 	g.settle(n, outcome{status: page.status, verdict: report.Broken, reason: "the page has no such anchor"})
 }
 
@@ -150,20 +151,26 @@ func (g *graph) report() *report.Report {
 		place[n.id] = uint32(i)
 	}
 	r := &report.Report{Pages: make([]report.Page, len(g.nodes)), Labels: g.labels}
+	var refs []report.Ref
 	for i, n := range g.nodes {
-		for j := range n.refs {
-			n.refs[j].From = place[n.refs[j].From]
+		refs = refs[:0]
+		for ref := range n.refs.All() {
+			refs = append(refs, report.Ref{From: place[ref.From], Label: ref.Label})
 		}
-		slices.SortFunc(n.refs, func(a, b report.Ref) int {
+		slices.SortFunc(refs, func(a, b report.Ref) int {
 			if a.From != b.From {
 				return cmp.Compare(a.From, b.From)
 			}
 			x, y := g.labels[a.Label], g.labels[b.Label]
 			return cmp.Or(strings.Compare(x.Element, y.Element), strings.Compare(x.Text, y.Text))
 		})
+		n.refs = report.Refs{Packed: n.refs.Packed[:0]}
+		for _, ref := range slices.Compact(refs) {
+			n.refs.Add(ref)
+		}
 		r.Pages[i] = report.Page{
 			URL: n.URL, Status: n.status, Verdict: n.verdict, Reason: n.reason,
-			Redirects: n.Redirects, InSitemap: n.InSitemap, Refs: slices.Compact(n.refs),
+			Redirects: n.Redirects, InSitemap: n.InSitemap, Refs: n.refs,
 		}
 	}
 	return r

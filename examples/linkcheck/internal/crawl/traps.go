@@ -47,7 +47,7 @@ func (t *traps) judge(u *url.URL, task task) string {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	reason, note := "", ""
+	var reason, note string
 	if root, ok := endless(u.EscapedPath(), task.copies); ok {
 		reason = "a trap: the path grows for ever"
 		note = "paths under " + canon.Origin(u) + root + " grow for ever, probably through a relative link"

@@ -43,7 +43,7 @@ func judge(status int, challenger string) outcome {
 // failure gives the verdict on a request that got no reply.
 func (c *crawler) failure(ctx context.Context, err error) answer {
 	verdict := func(v report.Verdict, reason, cutShort string) answer {
-		return answer{outcome: outcome{verdict: v, reason: reason}, cutShort: cutShort}
+		return answer{verdict: v, reason: reason, cutShort: cutShort}
 	}
 	refusal, refused := errors.AsType[*fetch.RefusedError](err)
 	switch {

@@ -8,10 +8,13 @@ import (
 
 // CSS reads the style sheet at address, which must be canonical.
 func CSS(address string, body []byte) Document {
-	return Document{Links: newResolver(address).all(cssReferences(string(body)))}
+	links, err := newResolver(address).all(cssReferences(string(body)))
+	return Document{Links: links, Err: err}
 }
 
-const cssString = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`
+// cssString need not be closed, as in CSS. If it had to be, a search could go
+// to the end of the file and back for each match.
+const cssString = `"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?`
 
 // cssToken also matches comments and strings, so that a url() inside one is passed over.
 var (
@@ -27,7 +30,7 @@ func cssReferences(css string) []reference {
 	for _, m := range cssToken.FindAllStringSubmatch(css, -1) {
 		href := m[1] + m[2]
 		if href != "" && (href[0] == '"' || href[0] == '\'') {
-			href = href[1 : len(href)-1]
+			href = strings.TrimSuffix(href[1:], href[:1])
 		}
 		if href != "" && href[0] != '#' {
 			found = append(found, reference{href: cssEscape.ReplaceAllStringFunc(href, cssUnescape), element: "css"})

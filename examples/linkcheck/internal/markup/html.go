@@ -25,6 +25,7 @@ type Document struct {
 	Links       []Link
 	Anchors     Anchors
 	Fingerprint Fingerprint
+	Err         error // set if Links holds only the first of them
 }
 
 // HTML reads the page at address, which must be canonical. Any bytes are a page.
@@ -43,7 +44,8 @@ func HTML(address, contentType string, body []byte) Document {
 		r.rebase(*p.base)
 	}
 	slices.Sort(p.anchors)
-	return Document{Links: r.all(p.links), Anchors: slices.Clone(slices.Compact(p.anchors)), Fingerprint: p.text.Fingerprint}
+	links, err := r.all(p.links)
+	return Document{links, slices.Clone(slices.Compact(p.anchors)), p.text.Fingerprint, err}
 }
 
 // reference is a link as it was written. It is resolved last, because a <base>

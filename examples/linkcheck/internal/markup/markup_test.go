@@ -92,6 +92,16 @@ func TestFingerprint(t *testing.T) {
 	assert.False(t, of("/x", `<img src=x>`).Same(of("/y", `<img src=y>`)), "pages without text")
 }
 
+func TestWorkIsBounded(t *testing.T) {
+	base := `<base href=/` + strings.Repeat("x", 1<<20-100) + `/>`
+	assert.NoError(t, page(base+strings.Repeat(`<a href=/x></a>`, 32)).Err)
+	over := page(base + strings.Repeat(`<a href=/x></a>`, 33))
+	assert.ErrorIs(t, over.Err, errTooManyLinks)
+	assert.Equal(t, "/x", targets(over))
+
+	assert.Empty(t, CSS(origin+"/", []byte(strings.Repeat(`\" url(a) `, 20_000))).Links, "one string that never closes")
+}
+
 func FuzzHTML(f *testing.F) {
 	f.Add(`<base href=//x><a href="/%zz?é#f">t<img srcset="a 1x,b"><style>a{b:url("c\41")}</style>`)
 	f.Add(`<meta charset=gbk><meta http-equiv=refresh content="1;url=\\x"><template><a href=?€>`)

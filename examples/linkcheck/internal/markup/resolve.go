@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -40,9 +41,10 @@ func Resolve(address string) Target { return new(resolver).resolve(address) }
 // resolver follows the WHATWG URL standard. net/url does not: it rejects
 // addresses that browsers follow, and reads others differently.
 type resolver struct {
-	base   *whatwg.Url
-	origin string            // of base, canonical; empty unless base is a web address
-	query  encoding.Encoding // the page's, which queries are sent in; nil for UTF-8
+	base     *whatwg.Url
+	baseSize int
+	origin   string            // of base, canonical; empty unless base is a web address
+	query    encoding.Encoding // the page's, which queries are sent in; nil for UTF-8
 }
 
 func newResolver(address string) *resolver {
@@ -63,17 +65,28 @@ func (r *resolver) rebase(href string) {
 	if err != nil || base.Scheme() == "data" || base.Scheme() == "javascript" {
 		return
 	}
-	r.base, r.origin = base, ""
+	r.base, r.baseSize, r.origin = base, len(base.Href(false)), ""
 	if root := r.resolve("/"); root.Kind == Web {
 		r.origin = strings.TrimSuffix(root.URL, "/")
 	}
 }
 
+// maxResolved bounds a document's addresses, each counted with its base. A long
+// base and many short links would otherwise make gigabytes of one page. The
+// index of a large manual comes to 2 MiB.
+const maxResolved = 32 << 20
+
+var errTooManyLinks = errors.New("its links come to more than 32 MiB")
+
 // all resolves references, and drops repeats.
-func (r *resolver) all(references []reference) []Link {
+func (r *resolver) all(references []reference) ([]Link, error) {
 	links := make([]Link, 0, len(references))
 	seen := make(map[Link]bool, len(references))
+	size := 0
 	for _, ref := range references {
+		if size += r.baseSize + len(ref.href); size > maxResolved {
+			return links, errTooManyLinks
+		}
 		link := Link{r.resolve(ref.href), ref.element, ref.text}
 		if ref.element != "a" && ref.element != "area" {
 			link.Fragment = ""
@@ -83,7 +96,7 @@ func (r *resolver) all(references []reference) []Link {
 			links = append(links, link)
 		}
 	}
-	return links
+	return links, nil
 }
 
 func (r *resolver) resolve(href string) Target {

@@ -29,7 +29,7 @@ func (r *Report) Compare(before *Report) {
 			r.Changes.Broke = append(r.Changes.Broke, p.URL)
 		}
 	}
-	complete := r.CutShort == "" && r.Count(Unverified) == 0
+	complete := r.CutShort == "" && len(r.Notes) == 0 && r.Count(Unverified) == 0
 	// unseen is true of a page that may be there, though this scan did not read it.
 	unseen := func(url string) bool {
 		if p := r.Find(url); p != nil {

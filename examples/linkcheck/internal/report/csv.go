@@ -33,7 +33,7 @@ func (r *Report) csv(w io.Writer) error {
 			for link := range r.Links(p) {
 				linkRow(link)
 			}
-			if len(p.Refs) == 0 {
+			if p.Refs.Len == 0 {
 				linkRow(Link{})
 			}
 		}

@@ -61,16 +61,16 @@ func (r *Report) html(w io.Writer) error {
 	section := func(v Verdict, open bool, title, about string) htmlSection {
 		return htmlSection{v, title, about, r.Count(v), open, func(yield func(htmlRow) bool) {
 			for p := range r.With(v) {
-				row := htmlRow{Page: p, Address: address(p.URL), New: r.IsNew(p), Unshown: len(p.Refs)}
+				row := htmlRow{Page: p, Address: address(p.URL), New: r.IsNew(p), Unshown: p.Refs.Len}
 				for link := range r.Links(p) {
-					if len(row.Links) < htmlLinks {
-						row.Links = append(row.Links, htmlLink{link, address(link.From)})
-					} else if open {
-						row.Folds = append(row.Folds, htmlLink{link, address(link.From)})
-					} else {
+					if !open && len(row.Links) == htmlLinks {
 						break
 					}
+					row.Links = append(row.Links, htmlLink{link, address(link.From)})
 					row.Unshown--
+				}
+				if len(row.Links) > htmlLinks {
+					row.Links, row.Folds = row.Links[:htmlLinks], row.Links[htmlLinks:]
 				}
 				if !yield(row) {
 					return

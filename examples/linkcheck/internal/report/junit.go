@@ -68,7 +68,7 @@ func (r junitCases) MarshalXML(enc *xml.Encoder, start xml.StartElement) error {
 		c := junitCase{Name: cli.Text(p.URL), Class: r.Store}
 		switch p.Verdict {
 		case Broken:
-			c.Failure = &junitOutcome{cli.Text(p.Reason), logText(r.details(p, len(p.Refs)))}
+			c.Failure = &junitOutcome{cli.Text(p.Reason), logText(r.details(p, p.Refs.Len))}
 		case Skipped, Unverified:
 			c.Skipped = &junitOutcome{Message: cli.Text(string(p.Verdict) + ": " + p.Reason)}
 		}

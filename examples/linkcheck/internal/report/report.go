@@ -8,6 +8,7 @@ package report
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 )
@@ -45,7 +46,7 @@ type Page struct {
 	Reason    string
 	Redirects []Hop
 	InSitemap bool
-	Refs      []Ref // in order of From
+	Refs      Refs // in order of From
 }
 
 // Hop is one redirect.
@@ -53,9 +54,6 @@ type Hop struct {
 	Status int    `json:"status"`
 	To     string `json:"to"`
 }
-
-// Ref is one link, as indexes into Pages and Labels. A large store has millions.
-type Ref struct{ From, Label uint32 }
 
 // Label is how a link appears on its page.
 type Label struct{ Element, Text string }
@@ -70,7 +68,7 @@ type Link struct {
 // Links yields every link to p.
 func (r *Report) Links(p *Page) iter.Seq[Link] {
 	return func(yield func(Link) bool) {
-		for _, ref := range p.Refs {
+		for ref := range p.Refs.All() {
 			label := r.Labels[ref.Label]
 			if !yield(Link{r.Pages[ref.From].URL, label.Element, label.Text}) {
 				return
@@ -81,13 +79,11 @@ func (r *Report) Links(p *Page) iter.Seq[Link] {
 
 // Referrers returns the pages that link to p, each once.
 func (r *Report) Referrers(p *Page) []string {
-	var urls []string
-	for i, ref := range p.Refs {
-		if i == 0 || ref.From != p.Refs[i-1].From {
-			urls = append(urls, r.Pages[ref.From].URL)
-		}
+	urls := make([]string, 0, p.Refs.Len)
+	for ref := range p.Refs.All() {
+		urls = append(urls, r.Pages[ref.From].URL)
 	}
-	return urls
+	return slices.Compact(urls)
 }
 
 // With yields the pages that have a verdict.

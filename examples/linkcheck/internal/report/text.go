@@ -88,7 +88,7 @@ func (r *Report) details(p *Page, limit int) []string {
 	shown := 0
 	for link := range r.Links(p) {
 		if shown == limit {
-			return append(lines, fmt.Sprintf("and %d more links", len(p.Refs)-limit))
+			return append(lines, fmt.Sprintf("and %d more links", p.Refs.Len-limit))
 		}
 		shown++
 		line := fmt.Sprintf("on %s  %s", link.From, link.Element)
