@@ -57,6 +57,15 @@ func TestGetStatus(t *testing.T) {
 	}
 }
 
+func TestGetKeepsItsPromisesFromRunToRun(t *testing.T) {
+	web, origin := shop(t, unpaced+"allow: [{path: /b, every: 1h}]")
+	for _, want := range []int{0, 1} {
+		r := run(t, "get", "--allow-private", "--state", "sqlite:state.db", origin+"/b")
+		assert.Equal(t, want, r.status, r.stderr)
+	}
+	assert.Equal(t, []string{"/robots.txt", "/b"}, web.Log().Paths())
+}
+
 func TestGetKeepsOffPrivateAddressesUnlessAsked(t *testing.T) {
 	web, origin := shop(t, unpaced+"allow: [/*]")
 	r := run(t, "get", origin+"/b")

@@ -31,7 +31,7 @@ func Load(path string) (Policy, error) {
 func Parse(data []byte) (Policy, error) { return parse("", data) }
 
 func parse(file string, data []byte) (Policy, error) {
-	d := &decoder{report: report{source: source{file: file, lines: map[string]int{}}}}
+	d := &decoder{file: file, lines: map[string]int{}}
 	p := Policy{source: d.source}
 	if root, ok := d.document(data); ok {
 		p.schema(root)

@@ -83,10 +83,9 @@ func (s *Scope) Allow(u *url.URL) (Rule, bool) {
 	path := append(pathBuf[:0], cmp.Or(u.EscapedPath(), "/")...)
 	for i := range s.allow {
 		a := &s.allow[i]
-		if !a.path.matches(path) || a.query != nil && !(hasQuery(u) && a.query.matches(append(queryBuf[:0], u.RawQuery...))) {
-			continue
-		}
-		if !climbsOut(u, a.rule.Path) {
+		if a.path.matches(path) &&
+			(a.query == nil || hasQuery(u) && a.query.matches(append(queryBuf[:0], u.RawQuery...))) &&
+			!climbsOut(u, a.rule.Path) {
 			return a.rule, true
 		}
 	}

@@ -44,6 +44,8 @@ const (
 const maxWord = 32
 
 // words are in lower case, without hyphens and underscores.
+//
+//nolint:misspell // many are not English
 var words = func() map[string]word {
 	m := map[string]word{}
 	add := func(p place, a areas, list string) {

@@ -159,8 +159,9 @@ func (d *decoder) value(field string, key, node ast.Node) value {
 		v = d.value(field, key, n.Value)
 		d.anchors[n.Name.GetToken().Value] = v.node
 	case *ast.AliasNode:
-		name, known := n.Value.GetToken().Value, false
-		if v.node, known = d.anchors[name]; !known {
+		name := n.Value.GetToken().Value
+		target, known := d.anchors[name]
+		if v.node = target; !known {
 			v.failf("YAML reads a leading * as an alias, and there is no anchor %.60q; start a pattern with /, and put quotes around other text", name)
 		}
 	case *ast.TagNode:

@@ -45,15 +45,23 @@ func (b *bot) facts() []fact {
 	if b.Robots.PerVisit {
 		soon = "From its next visit"
 	}
-	pace := fact{"Steady pace on your site", rate(b.Services, b.Pace.Host.Every), "pace"}
-	if b.UserAgent == policy.Browser {
-		pace.Value = count(b.Services, "page") + " " + every(b.Pace.Host.Every)
+	facts := []fact{
+		{"Steady pace on your site", count(b.Services, b.paced()) + " " + every(b.Pace.Host.Every), "pace"},
+		{"A block in robots.txt works", soon, "stop"},
 	}
-	facts := []fact{pace, {"A block in robots.txt works", soon, "stop"}}
 	if b.SignatureAgent != "" {
 		facts = append(facts, fact{"Its requests are", "Signed", "recognise"})
 	}
 	return facts
+}
+
+// paced names what the host's pace and Crawl-delay count: a browser's assets
+// have a limit of their own.
+func (b *bot) paced() string {
+	if b.UserAgent == policy.Browser {
+		return "page"
+	}
+	return "request"
 }
 
 func (b *bot) stopping() []block {
@@ -84,13 +92,12 @@ func (b *bot) stopping() []block {
 	} else {
 		notes = append(notes, say("If none of your rules name it, it obeys those for ", code("User-agent: *"), ". Rules that name it replace those, so repeat any that should still hold."))
 	}
+	delay, honoured := 10*time.Second, "any delay in full"
 	if limit := b.Robots.MaxCrawlDelay; limit > 0 {
-		notes = append(notes, say("To slow it down, add ", code("Crawl-delay: "+seconds(min(limit, 10*time.Second))),
-			" under its name: the seconds to leave between requests. It honours up to ", length(limit), "."))
-	} else {
-		notes = append(notes, say("To slow it down, add ", code("Crawl-delay: 10"),
-			" under its name: the seconds to leave between requests. It honours any delay in full."))
+		delay, honoured = min(delay, limit), "up to "+length(limit)
 	}
+	notes = append(notes, say("To slow it down, add ", code("Crawl-delay: "+seconds(delay)),
+		" under its name: the seconds to leave between ", b.paced(), "s. It honours ", honoured, "."))
 	if !b.Robots.AllowWithheld {
 		notes = append(notes, say("If your site denies it ", code("/robots.txt"), ", with status 401 or 403, it stays away."))
 	} else {
@@ -141,11 +148,12 @@ func (b *bot) paths() []block {
 	for _, rule := range b.rules() {
 		floors = floors || rule.Every > 0
 		path := say(code(rule.Path))
-		if rule.Path == "/*" {
+		switch {
+		case rule.Path == "/*":
 			path = say("Any page")
-		} else if rule.Path == "/" {
+		case rule.Path == "/":
 			path = say(path, " (home page)")
-		} else if strings.Contains(rule.Path, "*") {
+		case strings.Contains(rule.Path, "*"):
 			patterns = true
 		}
 		paths.Rows = append(paths.Rows, []line{path, say(oneLine(rule.Why)), b.howOften(rule)})
@@ -221,7 +229,7 @@ func (b *bot) pace() (blocks []block) {
 	}
 	blocks = append(blocks, block{Table: limits}, paragraph("These are upper limits, and each host name counts as a site."))
 	if jitter := b.Pace.Host.Jitter; jitter > 0 {
-		blocks = append(blocks, paragraph("It adds up to ", length(jitter), ", at random, to the gap between requests."))
+		blocks = append(blocks, paragraph("It adds up to ", length(jitter), ", at random, to the gap between ", b.paced(), "s."))
 	}
 	return append(blocks, paragraph("If your site answers 429 or 503, it pauses: for as long as your ", code("Retry-After"),
 		" header asks, or else for a time that grows while such answers go on."))

@@ -184,7 +184,7 @@ func TestTheLinesOnThePageStopTheBot(t *testing.T) {
 
 func TestTheLinesWorkAsSoonAsThePageSays(t *testing.T) {
 	p := parse(t, "robots: {refresh: 6h}")
-	var hours time.Duration
+	var hours int
 	_, err := fmt.Sscanf(regexp.MustCompile(`works within \d+ hours`).FindString(wording(t, p)["HTML"]), "works within %d", &hours)
 	require.NoError(t, err)
 
@@ -199,7 +199,7 @@ func TestTheLinesWorkAsSoonAsThePageSays(t *testing.T) {
 		}
 		get()
 		web.Set("*", "/robots.txt", fetchtest.Text(robotsLines(t, p)[0]))
-		synctest.Sleep(hours * time.Hour)
+		synctest.Sleep(time.Duration(hours) * time.Hour)
 		get()
 		assert.Equal(t, []string{"/robots.txt", "/products.json", "/robots.txt"}, web.Log().Paths())
 		assert.Contains(t, wording(t, p)["HTML"], web.Log()[0].Header.Get("User-Agent"))

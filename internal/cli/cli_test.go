@@ -86,16 +86,16 @@ func TestTextAndCell(t *testing.T) {
 
 func TestSite(t *testing.T) {
 	for typed, want := range map[string]string{
-		"Shop.Example":                          "https://shop.example/",
-		" <HTTPS://Shop.Example.:443/a#b>\r\n":  "https://shop.example/a",
-		"\ufeff'shop.example/products/hat?v=1'": "https://shop.example/products/hat?v=1",
-		"shop.example/?to=https://b.example":    "https://shop.example/?to=https://b.example",
-		"//shop.example":                        "https://shop.example/",
-		"http://shop.example":                   "http://shop.example/",
-		"shop.example:8443":                     "https://shop.example:8443/",
-		"bücher.example":                        "https://xn--bcher-kva.example/",
-		"localhost:8080":                        "http://localhost:8080/",
-		"[::1]:8080/a":                          "http://[::1]:8080/a",
+		"Shop.Example": "https://shop.example/",
+		"\u200b <HTTPS://Shop.Example.:443/a#b>\r\n\u200b": "https://shop.example/a",
+		"\ufeff'shop.example/products/hat?v=1'":            "https://shop.example/products/hat?v=1",
+		"shop.example/?to=https://b.example":               "https://shop.example/?to=https://b.example",
+		"//shop.example":                                   "https://shop.example/",
+		"http://shop.example":                              "http://shop.example/",
+		"shop.example:8443":                                "https://shop.example:8443/",
+		"bücher.example":                                   "https://xn--bcher-kva.example/",
+		"localhost:8080":                                   "http://localhost:8080/",
+		"[::1]:8080/a":                                     "http://[::1]:8080/a",
 	} {
 		u, err := cli.Site(typed)
 		if assert.NoError(t, err, typed) {
