@@ -29,12 +29,13 @@ type Catalogue struct {
 	OnPage func(page, products int)
 
 	store    *Store
+	maxBytes int
 	pages    int
 	complete bool
 }
 
 // Catalogue returns the store's catalogue. Nothing is sent until it is read.
-func (s *Store) Catalogue() *Catalogue { return &Catalogue{store: s} }
+func (s *Store) Catalogue() *Catalogue { return &Catalogue{store: s, maxBytes: maxSnapshot} }
 
 // Complete reports whether the last pass reached the end of the feed.
 func (c *Catalogue) Complete() bool { return c.complete }
@@ -107,13 +108,32 @@ func (c *Catalogue) All(ctx context.Context) iter.Seq2[Product, error] {
 func (c *Catalogue) Snapshot(ctx context.Context) (Snapshot, error) {
 	snapshot := Snapshot{Time: time.Now()}
 	var failure error
+	size := 0
 	for p, err := range c.All(ctx) {
-		if failure = err; err == nil {
-			snapshot.Add(p)
+		if size += keptSize(p); size > c.maxBytes {
+			err = fmt.Errorf("shopify: %s: %w: it takes more than %d MiB to hold", c.store.origin, ErrTruncated, c.maxBytes>>20)
 		}
+		if failure = err; err != nil {
+			break
+		}
+		snapshot.Add(p)
 	}
 	snapshot.Complete, snapshot.Currency = c.complete, c.store.currency
 	return snapshot, failure
+}
+
+// maxSnapshot has room for [MaxProducts] with 60 variants each. Without it a
+// site could fill the memory with a hundred of the largest pages.
+const maxSnapshot = 256 << 20
+
+// keptSize estimates the bytes that a snapshot needs for p.
+func keptSize(p Product) int {
+	const perOffer = 150
+	size := len(p.Title) + len(p.Handle)
+	for i := range p.Variants {
+		size += perOffer + len(p.Variants[i].Title)
+	}
+	return size
 }
 
 // page reads one page of the feed.

@@ -239,6 +239,19 @@ func TestAFeedWithNoEndIsCutOff(t *testing.T) {
 	})
 }
 
+func TestASnapshotIsBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, web := serve(t, shopifytest.Shop{Products: shopifytest.Products(300)})
+		catalogue := store.Catalogue()
+		catalogue.SetMaxBytes(5000)
+		snapshot, err := catalogue.Snapshot(t.Context())
+		assert.ErrorIs(t, err, shopify.ErrTruncated)
+		assert.Len(t, snapshot.Products, 10)
+		assert.False(t, snapshot.Complete)
+		assert.Equal(t, []string{"/robots.txt", page1}, web.Log().Paths())
+	})
+}
+
 func TestTheFeedsCookieNamesItsCurrency(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store, web := serve(t, shopifytest.Shop{Currency: "USD"})
