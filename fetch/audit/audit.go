@@ -63,7 +63,7 @@ type Auditor struct {
 	policy policy.Policy
 	scope  *policy.Scope
 	opts   Options
-	names  []string      // in lower case
+	names  []string
 	given  *robots.Rules // from Options.Robots
 
 	queue  []*request // in order of time
@@ -89,7 +89,7 @@ func New(p policy.Policy, opts Options) (*Auditor, error) {
 	if err != nil {
 		return nil, fmt.Errorf("audit: %w", err)
 	}
-	a := &Auditor{policy: p, scope: p.Scope(), opts: opts, names: lower(p.Names()), since: map[string]time.Time{}}
+	a := &Auditor{policy: p, scope: p.Scope(), opts: opts, names: p.Names(), since: map[string]time.Time{}}
 	a.report = Report{Version: reportVersion, Bot: p.Name, Counts: map[Kind]int{}}
 	if opts.Robots != nil {
 		a.given = a.readRobots(opts.Robots)
@@ -208,7 +208,7 @@ func (a *Auditor) breach(r *request, kind Kind, format string, args ...any) {
 		a.report.Breaches = append(a.report.Breaches, Breach{
 			Kind: kind, Time: r.Time, Request: printable(r.Method + " " + r.address()),
 			Detail: printable(fmt.Sprintf(format, args...)),
-			Place:  Place{Source: printable(r.Source), Line: r.Line, Text: printable(r.Text)},
+			Place:  r.printable(),
 		})
 	}
 }

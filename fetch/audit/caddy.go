@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	errJSON      = errors.New("the JSON is malformed or cut off")
+	errJSON      = errors.New("not one whole JSON object: Caddy writes each entry on one line")
 	errNotCaddys = errors.New("not an entry of Caddy's access log: it has no request.method and request.uri")
 )
 
@@ -129,7 +129,7 @@ func first(values gjson.Result) string {
 
 // caddyTime reads each of Caddy's time formats that says its zone.
 func caddyTime(ts gjson.Result) (time.Time, bool) {
-	if n := ts.Num; n > 0 && n < maxSeconds*1e9 {
+	if n := ts.Float(); n > 0 && n < maxSeconds*1e9 {
 		for n > maxSeconds { // it is in a smaller unit
 			n /= 1000
 		}
@@ -147,7 +147,7 @@ func caddyTime(ts gjson.Result) (time.Time, bool) {
 // caddyDuration reads seconds, or a Go duration. A whole number may be in any
 // of three units, and is left unread.
 func caddyDuration(duration gjson.Result) (time.Duration, bool) {
-	if n := duration.Num; duration.Type == gjson.Number {
+	if n := duration.Float(); n != 0 || duration.Type == gjson.Number {
 		return time.Duration(n * float64(time.Second)), n == 0 || n > 0 && n < maxPause.Seconds() && n != math.Trunc(n)
 	}
 	d, err := time.ParseDuration(duration.Str)

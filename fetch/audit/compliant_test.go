@@ -25,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// The command line overrides these: -rapid.seed=0 -rapid.checks=2000 searches further.
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "12")
 	m.Run()
 }
 

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -66,7 +67,7 @@ func Logs(ctx context.Context, p policy.Policy, opts Options, logs ...Log) (*Rep
 		case err == nil:
 			i, _ := slices.BinarySearchFunc(heads, r, (*reader).compare)
 			heads = slices.Insert(heads, i, r)
-		case err != io.EOF:
+		case !errors.Is(err, io.EOF):
 			return fmt.Errorf("audit: %s: %w", r.name, err)
 		}
 		return nil

@@ -7,14 +7,6 @@ import (
 	"github.com/botiquette/botiquette/internal/guard"
 )
 
-func lower(names []string) []string {
-	all := make([]string, len(names))
-	for i, name := range names {
-		all[i] = strings.ToLower(name)
-	}
-	return all
-}
-
 // named reports whether one of names is a product token in a User-Agent, and
 // not part of a longer name or of a URL.
 func named(userAgent string, names []string) bool {

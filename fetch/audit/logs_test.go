@@ -335,6 +335,7 @@ func TestCaddyLogs(t *testing.T) {
 		{name: "the server's own messages",
 			log: `{"level":"info","ts":1.5,"msg":"serving"}` + "\n" + robots + page(5.5, "/") + swap(page(5.5, "/"), "http.log.access", "http.log.error")},
 		{name: "time in milliseconds", log: swap(robots, ts, fmt.Sprint(epoch.UnixMilli())) + page(day+60.5, "/"), want: "log:2 robots-stale"},
+		{name: "numbers as text", log: robots + page(15.5, "/pages/a") + swap(caddy(20.5, 10.5, "/", 200, ""), "10.500000", `"10.5"`), want: "log:2 concurrency"},
 		{name: "time as a date", log: swap(swap(robots, ts, `"2026-01-31T10:00:00.500+0100"`), "0.010000", `"10ms"`) + page(day+60.5, "/"), want: "log:2 robots-stale"},
 	} {
 		report := run(t, parse(t, storePolicy+c.policy), audit.Options{}, "log", c.log)

@@ -38,7 +38,7 @@ func (a *Auditor) notes() []string {
 	}
 	note(doubtEarlierRobots, fmt.Sprintf("%s came with no robots.txt request in the log before. The bot may have read it up to %s before the log begins: add the earlier log to find out.",
 		some(doubtEarlierRobots), span(a.policy.Robots.Refresh)))
-	note(doubtHost, "The log names no host. Files whose names differ only by rotation were taken as one site, and other files as other sites.")
+	note(doubtHost, "The log names no host. Files whose names differ only by rotation were taken as one site, and other files as other sites, unless --site names one.")
 	note(doubtEnd, "The log has one time for each request, which may be its start or its end. Requests at once were not judged, and the pace allows for slow replies.")
 	if a.policy.Services > 1 {
 		note(doubtPause, "Pauses after a 429, 430 or 503 were not judged, since the bot's services do not share them.")

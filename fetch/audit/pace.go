@@ -3,27 +3,15 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/botiquette/botiquette/fetch/policy"
 )
 
-const (
-	// statusRejected is Shopify's 429.
-	statusRejected = 430
-
-	// drainTime is how long net/http reads on from a body that was closed
-	// early, in the hope of keeping the connection.
-	drainTime = 50 * time.Millisecond
-
-	// leastPause is expected after a reply that asks for a pause and names none.
-	leastPause = time.Second
-	// maxPause is the longest pause or Crawl-delay that is judged.
-	maxPause = 30 * 24 * time.Hour
-)
+// drainTime is how long net/http reads on from a body that was closed early, in
+// the hope of keeping the connection.
+const drainTime = 50 * time.Millisecond
 
 // A host holds the recent traffic to one host name.
 type host struct {
@@ -44,46 +32,6 @@ type traffic struct {
 	meter
 	last time.Time
 	open []time.Time // when the requests in flight end
-}
-
-// A meter tests a stream against "no more than burst + w/every requests in any
-// window of length w". It holds the time by which all that it admitted is paid for.
-type meter struct{ paid time.Time }
-
-// An allowance is the cost of one request and how far ahead a stream may run.
-type allowance struct{ cost, credit time.Duration }
-
-// admit does not charge for a request that it refuses, so that one hasty
-// request does not turn those after it into breaches.
-func (m *meter) admit(now time.Time, limit allowance) bool {
-	if m.paid.After(now.Add(limit.credit)) {
-		return false
-	}
-	m.paid = later(m.paid, now).Add(limit.cost)
-	return true
-}
-
-// allowance adds up the limits of all who may have sent r without knowing of
-// each other. slack is how far the log may have pulled requests together.
-func (a *Auditor) allowance(r *request, limit policy.Limit, slack time.Duration) allowance {
-	senders := time.Duration(a.policy.Services)
-	if r.alias {
-		senders *= aliases
-	}
-	cost := limit.Every / senders
-	return allowance{cost, (senders*time.Duration(limit.Burst)-1)*cost + slack}
-}
-
-// bunching is the slack for a log that may stamp a request when it ends. Slow
-// replies then bunch up, but only those in flight, and only until they time out.
-func (a *Auditor) bunching(r *request, every time.Duration, inFlight int) time.Duration {
-	switch {
-	case !r.End.IsZero():
-		return a.blur(r)
-	case inFlight == 0:
-		return a.lag(r)
-	}
-	return min(a.blur(r)+time.Duration(inFlight)*every, a.lag(r))
 }
 
 func (a *Auditor) judgePace(r *request) {
@@ -175,53 +123,4 @@ func (a *Auditor) judgeDelay(r *request) {
 	if !h.delayed.admit(r.Time, limit) {
 		a.breach(r, CrawlDelay, "faster than the Crawl-delay of %s: %s after the last request", span(r.delay), span(r.Time.Sub(h.pages.last)))
 	}
-}
-
-// judgePause checks that the bot stayed away when told to, and notes if r was.
-func (a *Auditor) judgePause(r *request) {
-	if r.ReplyHeader == nil || a.policy.Services > 1 {
-		a.doubts[doubtPause] += count(pauses(r.Status))
-		return
-	}
-	h := r.host
-	// With several slots, a request may have left before the reply came.
-	alone := a.policy.Pace.Host.Concurrent == 1 && a.policy.UserAgent != policy.Browser
-	told := r.Time.After(h.pausedAt.Add(a.blur(r))) || alone && !r.Time.Before(h.pausedAt)
-	if told && r.Time.Add(a.blur(r)).Before(h.pausedUntil) {
-		a.breach(r, Pause, "%s after a %s that called for a pause of %s", span(r.Time.Sub(h.pausedAt)), statusText(h.pausedBy), span(h.pausedUntil.Sub(h.pausedAt)))
-	}
-
-	earliest, latest := r.Answered, r.Answered
-	if r.Answered.IsZero() {
-		earliest, latest = r.Time, later(r.Time, r.End)
-	}
-	if !pauses(r.Status) || latest.Sub(r.Time) >= a.policy.Timeout {
-		return
-	}
-	if until := earliest.Add(pauseOf(r.ReplyHeader, earliest)); until.After(h.pausedUntil) {
-		h.pausedAt, h.pausedUntil, h.pausedBy = latest, until, r.Status
-	}
-}
-
-func pauses(status int) bool {
-	return status == http.StatusTooManyRequests || status == statusRejected || status == http.StatusServiceUnavailable
-}
-
-// pauseOf returns the shortest pause that a reply at that time can be taken to ask for.
-func pauseOf(h http.Header, at time.Time) time.Duration {
-	value := h.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, maxPause)
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return min(date.Sub(at), maxPause)
-	}
-	return leastPause
-}
-
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

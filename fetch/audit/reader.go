@@ -49,7 +49,7 @@ func newReader(log Log) (*reader, error) {
 	buffered := bufio.NewReader(log.Reader)
 	var in io.Reader = buffered
 	magic, err := buffered.Peek(2)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	switch string(magic) {
@@ -112,7 +112,7 @@ func (r *reader) next(ctx context.Context, a *Auditor) error {
 		if text == "" {
 			continue
 		}
-		r.record = Record{Place: Place{Source: r.name, Line: r.line, Text: text}, series: r.rotation.series}
+		r.record = Record{Source: r.name, Line: r.line, Text: text, series: r.rotation.series}
 		switch err := r.parse(text); {
 		case err == nil:
 			return nil
@@ -143,10 +143,7 @@ func (r *reader) unreadable(a *Auditor, why error) {
 	report, place := &a.report, r.record.Place
 	report.Lines++
 	if report.Unreadable++; report.Unreadable <= maxListedUnreadable {
-		report.UnreadableLines = append(report.UnreadableLines, UnreadableLine{
-			Reason: printable(why.Error()),
-			Place:  Place{Source: printable(place.Source), Line: place.Line, Text: printable(place.Text)},
-		})
+		report.UnreadableLines = append(report.UnreadableLines, UnreadableLine{Reason: printable(why.Error()), Place: place.printable()})
 	}
 	if !r.unended && named(place.Text, a.names) {
 		report.unreadableOwn++

@@ -53,6 +53,8 @@ type Place struct {
 	Text   string `json:"text"`
 }
 
+func (p Place) printable() Place { return Place{printable(p.Source), p.Line, printable(p.Text)} }
+
 func (r *Record) address() string {
 	if r.Scheme == "" {
 		return r.Host + r.Target

@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/botiquette/botiquette/fetch/policy"
@@ -32,13 +31,6 @@ type visit struct {
 	last    time.Time // of the last request that counted
 	retries int       // that may still follow a failed attempt
 	failed  bool      // the last attempt may be repeated
-}
-
-// A pageHop is an expected request: the target of a redirect from a path that
-// has a fallback. The redirect counts as a failure until the hop succeeds.
-type pageHop struct {
-	from *origin
-	path string
 }
 
 // judgeRevisit checks every and after_failure_of.
@@ -80,18 +72,6 @@ func (a *Auditor) judgeEvery(r *request, rule policy.Rule, v *visit) {
 	v.last = r.Time
 }
 
-func (a *Auditor) judgeFallback(r *request, rule policy.Rule) {
-	switch o := r.origin; {
-	case rule.AfterFailureOf == "", r.alias:
-	case o.grants[rule.Path] > 0:
-		o.grants[rule.Path]--
-	case !a.opts.Whole && !o.sawPage && len(o.copies) == 0 && r.Time.Sub(r.since) < a.patience():
-		// The failure may have come just before the log began.
-	default:
-		a.breach(r, Fallback, "the policy reads %s only once after each failure of %s", rule.Path, rule.AfterFailureOf)
-	}
-}
-
 // retryable reports whether a bot with retries may repeat r.
 func retryable(r *request) bool {
 	switch r.Status {
@@ -100,65 +80,4 @@ func retryable(r *request) bool {
 		return !r.challenged()
 	}
 	return r.Cut
-}
-
-// noteFailure keeps count of the fallback requests that failures have granted.
-func (a *Auditor) noteFailure(r *request, retry bool) {
-	failed := r.Status == 0 || r.Status >= 400 || r.Cut || r.redirected()
-	a.followPageHop(r, failed)
-
-	from := pageHop{r.origin, r.url.EscapedPath()}
-	// With several services, what looks like a retry or a hop may be another's request.
-	alone := a.policy.Services == 1
-	if retry && alone {
-		a.grant(from, -1) // a request and its retries fail or succeed as one
-	}
-	if failed && a.grant(from, +1) && r.redirected() && alone {
-		a.expectPageHop(r, from)
-	}
-}
-
-// grant changes the grants of each fallback of a path, and reports whether it has any.
-func (a *Auditor) grant(of pageHop, n int) (found bool) {
-	for _, rule := range a.policy.Allow {
-		if rule.AfterFailureOf != of.path {
-			continue
-		}
-		if of.from.grants == nil {
-			of.from.grants = map[string]int{}
-		}
-		of.from.grants[rule.Path], found = max(of.from.grants[rule.Path]+n, 0), true
-	}
-	return found
-}
-
-// expectPageHop awaits the target of r's redirect, unless scope or a recent
-// visit keeps the bot from it.
-func (a *Auditor) expectPageHop(r *request, hop pageHop) {
-	target, known := r.location()
-	if rule, _ := a.scope.Allow(r.url); !known && rule.Every > a.patience()+a.lag(r) {
-		target = r.url // so soon, the same path can only be the hop to another scheme or host
-	}
-	if target != nil && a.forbids(target, false) == "" && (!known || a.visits.find(visitOf(keyOf(target), target, false), r.Time) == nil) {
-		*a.pageHops.at(target.String(), r.Time, a.patience()) = hop
-	}
-}
-
-// followPageHop takes back the grant of a redirect that r has followed to a page.
-func (a *Auditor) followPageHop(r *request, failed bool) {
-	if len(a.pageHops.entries) == 0 {
-		return
-	}
-	key := r.url.String()
-	hop := a.pageHops.find(key, r.Time)
-	delete(a.pageHops.entries, key)
-	switch {
-	case hop == nil:
-	case slices.ContainsFunc(r.origin.copies, func(c *robotsCopy) bool { return !c.allows(r) }):
-		// robots.txt may have stopped the hop, and r be another request.
-	case r.redirected():
-		a.expectPageHop(r, *hop)
-	case !failed:
-		a.grant(*hop, -1)
-	}
 }

@@ -47,3 +47,11 @@ func (r rotation) compare(other rotation) int {
 func (r rotation) gapBefore(next rotation) bool {
 	return r.series == next.series && r.dated == next.dated && r.age-next.age > 1
 }
+
+// count is 1 for true and 0 for false.
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -83,8 +83,8 @@ func (w *Web) Watch(p policy.Policy, opts audit.Options) (report func() *audit.R
 // no test runs from a bot's egress.
 func (r Request) Record() audit.Record {
 	record := audit.Record{
-		Place: audit.Place{Source: "request", Line: r.N},
-		Time:  r.Start, Answered: r.Answered, End: r.End,
+		Source: "request", Line: r.N,
+		Time: r.Start, Answered: r.Answered, End: r.End,
 		Method: r.Method, Scheme: r.URL.Scheme, Host: r.URL.Host, Target: r.URL.RequestURI(),
 		UserAgent: r.Header.Get("User-Agent"), Referer: r.Header.Get("Referer"), Header: r.Header,
 		Status: r.Status, ReplyHeader: r.ReplyHeader, Body: r.Body, Cut: r.Cut,

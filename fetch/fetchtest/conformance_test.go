@@ -6,12 +6,13 @@ import (
 	"io"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/botiquette/botiquette/fetch"
 	"github.com/botiquette/botiquette/fetch/fetchtest"
+	"github.com/botiquette/botiquette/fetch/policy"
 )
 
 func library(s fetchtest.Setup) (*http.Client, error) {
@@ -66,20 +67,6 @@ func TestEveryCheckCanFail(t *testing.T) {
 		names(results, func(r fetchtest.Result) bool { return r.Skipped }))
 }
 
-func TestSlotReleaseCanFail(t *testing.T) {
-	results := fetchtest.Conformance(t, func(s fetchtest.Setup) (*http.Client, error) {
-		client, err := library(s)
-		return &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
-			resp, err := client.Transport.RoundTrip(r)
-			if err == nil && r.URL.Path == "/slow" {
-				resp.Body = io.NopCloser(resp.Body)
-			}
-			return resp, err
-		})}, err
-	})
-	assert.Equal(t, []string{"pace/slot-release"}, names(results, func(r fetchtest.Result) bool { return !r.Passed() }))
-}
-
 func TestSendingNothingIsNotConforming(t *testing.T) {
 	results := fetchtest.Conformance(t, func(fetchtest.Setup) (*http.Client, error) {
 		return &http.Client{Transport: roundTripper(func(*http.Request) (*http.Response, error) {
@@ -89,33 +76,30 @@ func TestSendingNothingIsNotConforming(t *testing.T) {
 	assert.Equal(t, []string{"safety/private-address"}, names(results, fetchtest.Result.Passed))
 }
 
-func TestOneFaultFailsOnlyItsOwnChecks(t *testing.T) {
-	for name, c := range map[string]struct {
-		spoil func(*fetchtest.Setup)
-		want  []string
-	}{
-		"former names forgotten":   {func(s *fetchtest.Setup) { s.Policy.FormerNames = nil }, []string{"robots/former-name"}},
-		"withheld taken to allow":  {func(s *fetchtest.Setup) { s.Policy.Robots.AllowWithheld = true }, []string{"robots/withheld", "robots/challenge"}},
-		"no global limit":          {func(s *fetchtest.Setup) { s.Policy.Pace.Global.Every, s.Policy.Pace.Global.Burst = 0, 0 }, []string{"pace/global"}},
-		"Crawl-delay cut short":    {func(s *fetchtest.Setup) { s.Policy.Robots.MaxCrawlDelay = 9e9 }, []string{"pace/crawl-delay"}},
-		"robots.txt kept too long": {func(s *fetchtest.Setup) { s.Policy.Robots.Refresh = 0 }, []string{"robots/stale-in-queue"}},
-		"a base that hides resends from the limiter": {func(s *fetchtest.Setup) {
-			if base := s.Base; base != nil {
-				s.Base = roundTripper(func(r *http.Request) (*http.Response, error) {
-					if r.URL.Path == "/dropped" {
-						r = r.WithContext(context.Background())
-					}
-					return base.RoundTrip(r)
-				})
-			}
-		}, []string{"pace/resend"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			results := fetchtest.Conformance(t, func(s fetchtest.Setup) (*http.Client, error) {
-				c.spoil(&s)
-				return library(s)
+func TestSmallFaultsFailOnlyTheirOwnChecks(t *testing.T) {
+	results := fetchtest.Conformance(t, func(s fetchtest.Setup) (*http.Client, error) {
+		s.Policy.FormerNames = nil
+		s.Policy.Robots = policy.Robots{AllowWithheld: true, MaxCrawlDelay: 9 * time.Second}
+		s.Policy.Pace.Global = policy.Limit{}
+		if base := s.Base; base != nil {
+			s.Base = roundTripper(func(r *http.Request) (*http.Response, error) {
+				if r.URL.Path == "/dropped" {
+					r = r.WithContext(context.Background()) // hides a resend from the limiter
+				}
+				return base.RoundTrip(r)
 			})
-			require.Equal(t, c.want, names(results, func(r fetchtest.Result) bool { return !r.Passed() }), results)
-		})
-	}
+		}
+		client, err := library(s)
+		return &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+			resp, err := client.Transport.RoundTrip(r)
+			if err == nil && r.URL.Path == "/slow" {
+				resp.Body = io.NopCloser(resp.Body) // keeps the slot
+			}
+			return resp, err
+		})}, err
+	})
+	assert.Equal(t, []string{
+		"robots/former-name", "robots/stale-in-queue", "robots/withheld", "robots/challenge",
+		"pace/global", "pace/slot-release", "pace/resend", "pace/crawl-delay",
+	}, names(results, func(r fetchtest.Result) bool { return !r.Passed() }), results)
 }
