@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 	"path/filepath"
 	"strings"
 
+	"github.com/redis/go-redis/v9/logging"
+
 	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/fetch/redisstate"
 	"github.com/botiquette/botiquette/fetch/sqlitestate"
 )
 
@@ -31,7 +35,27 @@ func (p *Program) OpenState(address string) (fetch.State, io.Closer, error) {
 			return nil, nil, err
 		}
 		return state, state, nil
+	case "redis", "rediss":
+		state, err := openRedis(address)
+		if err != nil {
+			return nil, nil, err
+		}
+		return state, state, nil
 	}
 	// The address is not repeated, since it may hold a password.
 	return nil, nil, errors.New("--state must be memory, sqlite:PATH or redis://HOST")
+}
+
+// openRedis asks at once, so that a mistyped address stops the program and does
+// not just refuse each of its requests.
+func openRedis(address string) (*redisstate.State, error) {
+	logging.Disable() // go-redis would write to the terminal what its errors say anyway
+	state, err := redisstate.Open(address)
+	if err != nil {
+		return nil, err
+	}
+	if err := state.Ping(context.Background()); err != nil {
+		return nil, errors.Join(err, state.Close())
+	}
+	return state, nil
 }
