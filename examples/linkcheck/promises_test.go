@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/botiquette/botiquette/fetch"
 	"github.com/botiquette/botiquette/fetch/fetchtest"
 	"github.com/botiquette/botiquette/signing"
 )
@@ -28,7 +29,6 @@ func TestL1ScansOnlyNamedStoresOnTheirSchedules(t *testing.T) {
 			if days == 10 {
 				b.run(0, "remove", "daily.example")
 			}
-			b.run(0, "run", "--once")
 			b.run(0, "run", "--once")
 			time.Sleep(day)
 		}
@@ -127,6 +127,9 @@ func TestL5RequestsAreSigned(t *testing.T) {
 		p := ownPolicy(t)
 		p.SignatureAgent = "https://bot.example"
 		b.Assert(p, key)
+		for _, r := range b.Log() {
+			assert.NotEmpty(t, r.Header.Get("Signature"), r)
+		}
 	})
 }
 
@@ -235,6 +238,15 @@ func TestL8TwoAtOnceAndHalfASecondApart(t *testing.T) {
 		assert.Equal(t, 2, b.Log().MaxInFlight(), "over both of the store's hosts")
 		assert.Equal(t, 500*time.Millisecond, slices.Min(b.Log().Host("shop.example").Gaps()))
 		b.Assert(ownPolicy(t))
+	})
+}
+
+func TestL8PaceHoldsFromOneRunToTheNext(t *testing.T) {
+	onShop(t, catalogue(1), func(t *testing.T, b *bench) {
+		for range 2 { // with the default state
+			require.Zero(t, execute(t.Context(), fetch.Config{Base: b.Transport(), AllowPrivate: true}, "scan", shop).exit)
+		}
+		assert.GreaterOrEqual(t, slices.Min(b.Log().Gaps()), 500*time.Millisecond)
 	})
 }
 

@@ -1,3 +1,6 @@
+// The race detector makes this test ten times slower.
+//go:build !race
+
 package main
 
 import (

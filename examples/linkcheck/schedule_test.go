@@ -117,7 +117,7 @@ func TestDaemon(t *testing.T) {
 			done := make(chan output, 1)
 			policy := unpaced(t)
 			go func() {
-				done <- execute(ctx, fetch.Config{}, "run", db, "--state=memory", "--allow-private", "--policy", policy)
+				done <- execute(ctx, fetch.Config{}, "run", db, "--allow-private", "--policy", policy)
 			}()
 			require.Zero(t, run("enrol", store).exit)
 			require.Eventually(t, func() bool { return len(done) > 0 || run("report", store).exit == 1 }, time.Minute, 50*time.Millisecond)

@@ -63,6 +63,8 @@ func (c *crawler) failure(ctx context.Context, err error) answer {
 	switch refusal.Rule {
 	case fetch.RulePageLimit:
 		return verdict(report.Skipped, "past the page limit", fmt.Sprintf("it reached its limit of %d pages (--max-pages)", c.MaxPages))
+	case fetch.RuleAddress:
+		return verdict(report.Skipped, refusal.Detail+"; --allow-private allows it", "")
 	case fetch.RuleRedirects:
 		return verdict(report.Broken, "the redirects never end", "")
 	case fetch.RuleWait, fetch.RuleState, fetch.RuleMerchant:
