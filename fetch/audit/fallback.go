@@ -55,14 +55,14 @@ func (a *Auditor) grant(of pageHop, n int) (found bool) {
 	return found
 }
 
-// expectPageHop awaits the target of r's redirect, unless scope or a recent
-// visit keeps the bot from it.
+// expectPageHop awaits the target of r's redirect, if nothing in the policy can
+// keep the bot from it. A path with an interval can: another caller may be first.
 func (a *Auditor) expectPageHop(r *request, hop pageHop) {
-	target, known := r.location()
-	if rule, _ := a.scope.Allow(r.url); !known && rule.Every > a.patience()+a.lag(r) {
-		target = r.url // so soon, the same path can only be the hop to another scheme or host
+	target, _ := r.location()
+	if target == nil || a.forbids(target, false) != "" {
+		return
 	}
-	if target != nil && a.forbids(target, false) == "" && (!known || a.visits.find(visitOf(keyOf(target), target, false), r.Time) == nil) {
+	if rule, _ := a.scope.Allow(target); rule.Every == 0 && rule.AfterFailureOf == "" {
 		*a.pageHops.at(target.String(), r.Time, a.patience()) = hop
 	}
 }

@@ -97,7 +97,7 @@ func TestCombinedLogs(t *testing.T) {
 		{name: "a fallback", log: robots + hit(5, "/", 503) + ok(60, "/meta.json"), note: "Retry-After"},
 		{name: "a fallback without a failure", log: robots + ok(5, "/") + ok(10, "/meta.json"), want: "log:3 fallback"},
 		{name: "a fallback after a redirect", log: robots + hit(5, "/", 302) + ok(10, "/meta.json")},
-		{name: "a fallback after a redirect to https", log: robots + hit(5, "/", 301) + ok(10, "/") + ok(15, "/meta.json"), want: "log:4 fallback"},
+		{name: "two fallbacks after a redirect", log: robots + hit(5, "/", 302) + ok(10, "/meta.json") + ok(15, "/meta.json"), want: "log:4 fallback"},
 
 		{name: "a log that starts mid-visit", log: ok(0, "/meta.json") + ok(5, "/products.json?page=3"), note: "before the log begins"},
 		{name: "a day without robots.txt", log: visitor(0) + ok(day+60, "/"), want: "log:2 robots-unread"},

@@ -3,7 +3,6 @@ package audit
 import (
 	"hash/maphash"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/botiquette/botiquette/fetch/policy"
@@ -17,12 +16,12 @@ type visitKey uint64
 
 var seed = maphash.MakeSeed()
 
-func visitOf(origin originKey, u *url.URL, alias bool) visitKey {
+func (r *request) visitKey() visitKey {
 	return visitKey(maphash.Comparable(seed, struct {
 		originKey
 		path  string
 		alias bool
-	}{origin, u.EscapedPath(), alias}))
+	}{r.key, r.url.EscapedPath(), r.alias}))
 }
 
 // A visit remembers the requests for one path of one origin.
@@ -48,7 +47,7 @@ func (a *Auditor) judgeRevisit(r *request) {
 		if failed && a.policy.Retries > 0 {
 			keep = max(keep, maxRetryWait)
 		}
-		v := a.visits.at(visitOf(r.key, r.url, r.alias), r.Time, keep)
+		v := a.visits.at(r.visitKey(), r.Time, keep)
 		if retry = v.failed && v.retries > 0 && (rule.Every == 0 || r.Time.Sub(v.last) < rule.Every); retry {
 			v.retries--
 		} else {

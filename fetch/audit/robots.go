@@ -41,6 +41,7 @@ type outcome struct {
 	refusal string        // why nothing may be fetched
 	bucket  bool          // the refusal is a bare 403, which object stores give for any missing file
 	blind   bool          // it was a redirect, and the log does not show where to
+	awaited bool          // it was a redirect, whose next hop will replace it
 	movedTo originKey     // the origin whose file serves this one
 }
 
@@ -115,7 +116,7 @@ func (o *origin) newCopy(now time.Time, life time.Duration) *robotsCopy {
 	if n := len(o.copies); n > 0 {
 		last := o.copies[n-1]
 		o.copies = append(slices.DeleteFunc(o.copies[:n-1], func(c *robotsCopy) bool {
-			return c.refusal != "" && !c.bucket || c.outcome == last.outcome || now.Sub(c.asked) > life
+			return now.Sub(c.asked) > life || !c.awaited && (c.refusal != "" && !c.bucket || c.outcome == last.outcome)
 		}), last)
 	}
 	c := &robotsCopy{asked: now}
@@ -147,7 +148,9 @@ func (a *Auditor) followRobots(r *request, waiting []*robotsCopy, hops int) outc
 		})
 	}
 	*a.robotsHops.at(u.String(), r.Time, a.hopWait(u)) = robotsHop{slices.Concat(earlier, waiting), hops}
-	return a.unfollowed()
+	got := a.unfollowed()
+	got.awaited = true
+	return got
 }
 
 // hopWait is how long a request for u is taken for the hop. A page may also be

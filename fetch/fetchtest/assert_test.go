@@ -144,6 +144,8 @@ func TestEachBreachIsCaughtAloneAndItsEdgeIsNot(t *testing.T) {
 			steps: []any{robots, "/", gap, "/", gap, "/meta.json"}, want: audit.Fallback},
 		{name: "a fallback after a redirect out of scope", site: fetchtest.Site{"/": fetchtest.Redirect("/password")},
 			steps: []any{robots, "/", gap, "/meta.json"}},
+		{name: "a fallback after a redirect that another caller got ahead of", site: fetchtest.Site{"/": fetchtest.Redirect("/products.json")},
+			steps: []any{robots, "/", gap, "/products.json", gap, "/meta.json"}},
 		{name: "a fallback after a redirect that worked", site: fetchtest.Site{"/": fetchtest.Redirect("/pages/home")},
 			steps: []any{robots, "/", gap, "/pages/home", gap, "/meta.json"}, want: audit.Fallback},
 
@@ -171,6 +173,9 @@ func TestEachBreachIsCaughtAloneAndItsEdgeIsNot(t *testing.T) {
 			steps: []any{robots, "/cdn/robots.txt", gap, "/"}},
 		{name: "a redirected robots.txt binds", site: fetchtest.Site{robots: fetchtest.Redirect("/pages/rules"), "/pages/rules": rules("Disallow: /")},
 			steps: []any{robots, "/pages/rules", gap, "/"}, want: audit.RobotsDisobeyed},
+		{name: "a hop that other visits overtake", policy: "robots: {refresh: visit}",
+			site:  fetchtest.Site{robots: fetchtest.Sequence(fetchtest.Redirect("/cdn/robots.txt"), rules("Disallow: /")), "/cdn/robots.txt": ok},
+			steps: []any{robots, robots, gap, robots, gap, "/cdn/robots.txt", gap, "/"}},
 		{name: "a robots.txt redirect left unread", site: fetchtest.Site{robots: fetchtest.Redirect("/cdn/robots.txt")},
 			steps: []any{robots, "/"}, want: audit.RobotsDisobeyed},
 		{name: "a robots.txt redirect out of scope", site: fetchtest.Site{robots: fetchtest.Redirect("/password")},
