@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -30,10 +31,11 @@ type rig struct {
 	t     *testing.T
 	web   *fetchtest.Web
 	flags []string
+	env   []string
 }
 
 func newRig(t *testing.T, db string) *rig {
-	return &rig{t, fetchtest.Listen(t, fetchtest.Sites{}), []string{"--db", db, "--policy", hurried(t), "--state", "memory", "--allow-private"}}
+	return &rig{t: t, web: fetchtest.Listen(t, fetchtest.Sites{}), flags: []string{"--db", db, "--policy", hurried(t), "--state", "memory", "--allow-private"}}
 }
 
 func (r *rig) open(name string, s shop) (*shopifytest.Store, string) {
@@ -42,7 +44,11 @@ func (r *rig) open(name string, s shop) (*shopifytest.Store, string) {
 	return store, r.web.URL(name)
 }
 
-func (r *rig) command(args ...string) *exec.Cmd { return command(r.t, append(args, r.flags...)...) }
+func (r *rig) command(args ...string) *exec.Cmd {
+	cmd := command(r.t, append(args, r.flags...)...)
+	cmd.Env = append(cmd.Env, r.env...)
+	return cmd
+}
 
 func (r *rig) must(args ...string) string {
 	r.t.Helper()
@@ -201,6 +207,34 @@ func TestTheDaemonOnSQLite(t *testing.T) {
 		}
 		assert.NotZero(t, got.NextRead)
 	}
+}
+
+func TestWithNoSetUpPromisesHoldAcrossProcesses(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	r := &rig{t: t, web: fetchtest.Listen(t, fetchtest.Sites{}), flags: []string{"--allow-private"}, env: []string{"XDG_STATE_HOME=" + home}}
+	store, origin := r.open("shop", shop{Products: shopifytest.Products(2)})
+	assert.Contains(t, r.must("read", origin), "2 products")
+	assert.Contains(t, r.must("read", origin), "stored reading")
+	assert.FileExists(t, filepath.Join(home, "storewatch", "tracker.db"))
+
+	// With an empty database, only the state knows that it is too soon.
+	r.flags = append(r.flags, "--db", newDB(t))
+	r.must("add", origin)
+	lines := make(chan string, 100)
+	stop := r.daemon(lines)
+	await(t, lines, 1, "too soon")
+	r.must("exclude", origin)
+	r.must("exclude", "--lift", origin)
+	await(t, lines, 1, "too soon")
+	stop()
+
+	r.must("exclude", origin)
+	out, err := r.command("recheck", origin).Output()
+	assert.EqualError(t, err, "exit status 1")
+	assert.Contains(t, string(out), "excluded")
+	assert.Equal(t, []string{"/", page1, page2}, store.Targets())
+	assert.Len(t, r.web.Log().Path("/robots.txt"), 1)
 }
 
 func TestManyWorkersOnPostgreSQL(t *testing.T) {
