@@ -25,6 +25,7 @@ type AppList struct {
 	handles map[string]*appEntry    // by their words run together, and "*" after a prefix
 	scripts map[string][]scriptRule // by host, or "*"; the longest path first
 	pixels  map[int64]*appEntry
+	embeds  map[string]*appEntry
 }
 
 type scriptRule struct {
@@ -51,7 +52,8 @@ func (l *AppList) Len() int { return len(l.byID) }
 func newAppList(entries []*appEntry) *AppList {
 	l := &AppList{
 		sources: entries, byID: map[string]*appEntry{},
-		handles: map[string]*appEntry{}, scripts: map[string][]scriptRule{}, pixels: map[int64]*appEntry{},
+		handles: map[string]*appEntry{}, scripts: map[string][]scriptRule{},
+		pixels: map[int64]*appEntry{}, embeds: map[string]*appEntry{},
 	}
 	for _, e := range entries {
 		app := l.byID[e.ID]
@@ -69,6 +71,9 @@ func newAppList(entries []*appEntry) *AppList {
 		}
 		for _, pixel := range e.Pixels {
 			l.pixels[pixel] = app
+		}
+		for _, embed := range e.Embeds {
+			l.embeds[embed] = app
 		}
 	}
 	for _, rules := range l.scripts {
@@ -93,6 +98,9 @@ func scriptKey(script string) (host, path string) {
 }
 
 func (l *AppList) byTrace(t appTrace) *appEntry {
+	if t.kind == traceElement {
+		return l.byBlockKey(t.handle)
+	}
 	if app := l.byPixel(t.pixel); app != nil {
 		return app
 	}
@@ -103,6 +111,18 @@ func (l *AppList) byTrace(t appTrace) *appEntry {
 }
 
 func (l *AppList) byPixel(id int64) *appEntry { return l.pixels[id] }
+
+// byBlockKey finds an embed's number, or the longest handle that starts key.
+func (l *AppList) byBlockKey(key string) *appEntry {
+	words := naming.Words(key)
+	for n := len(words); n > 0; n-- {
+		start := strings.Join(words[:n], "")
+		if app := cmp.Or(l.handles[start], l.handles[start+"*"]); app != nil {
+			return app
+		}
+	}
+	return l.embeds[key]
+}
 
 // byHandle prefers the whole handle, and then its longest listed prefix.
 func (l *AppList) byHandle(handle string) *appEntry {

@@ -13,13 +13,34 @@ apps:
     category: accessibility
     scripts: [acsbapp.com]
     seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+  - id: accessibly
+    name: Accessibly
+    category: accessibility
+    handles: [accessibly]
+    embeds: [15885745614559378752]
+    seen: ["github.com/captainactive/pcakes-dawn: config/settings_data.json"]
   - id: equalweb
     name: EqualWeb
     category: accessibility
     scripts: [equalweb.com]
     seen: ["github.com/AlexUgodnikov/inkkas: layout/theme.liquid"]
+  - id: userway
+    name: UserWay
+    category: accessibility
+    scripts: [cdn.userway.org]
+    seen: [public code that loads cdn.userway.org/widget.js]
 
   # accounts
+  - id: helium-customer-fields
+    name: Helium Customer Fields
+    category: accounts
+    handles: [helium-customer-fields]
+    seen: ["public code that names shopify://apps/helium-customer-fields"]
+  - id: kwikpass
+    name: KwikPass by GoKwik
+    category: accounts
+    scripts: [pdp.gokwik.co/kwikpass/]
+    seen: [copy from 867a08-5f.myshopify.com]
   - id: lantern
     name: Lantern
     category: accounts
@@ -33,8 +54,10 @@ apps:
   - id: oxi-social-login
     name: Oxi Social Login
     category: accounts
+    handles: [oxi-social-login]
     scripts: [social-login.oxiapps.com]
-    seen: [copy from bouquetbar.myshopify.com]
+    embeds: [16548475241908962911]
+    seen: [copy from bouquetbar.myshopify.com, "github.com/jjoson-ai/hairmnl-theme: config/settings_data.json"]
   - id: simply-otp-login
     name: Simply OTP Login
     category: accounts
@@ -56,9 +79,11 @@ apps:
     name: Axon by AppLovin
     category: advertising
     handles: [axon, applovin]
+    embeds: [2786716548061469553]
     seen:
       - "github.com/jaredricardo/hammitt: config/settings_data.json"
       - "github.com/Rejuvia-Co/rejuvia: config/settings_data.json"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: checkmate
     name: Checkmate
     category: advertising
@@ -94,7 +119,10 @@ apps:
     category: advertising
     handles: [mntn*]
     pixels: [27490025473]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+    embeds: [1248957848723945065]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: nabu-facebook-pixel
     name: Nabu for Facebook Pixel
     category: advertising
@@ -109,12 +137,24 @@ apps:
     name: Omega Facebook Pixel
     category: advertising
     handles: [omega-facebook-pixel]
-    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
+    embeds: [16156609502398088594]
+    seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json", "github.com/boltrsss/zquiet: index.html"]
+  - id: omega-tiktok-pixel
+    name: Omega TikTok Pixel
+    category: advertising
+    embeds: [16138933890102356706]
+    seen: ["github.com/boltrsss/zquiet: index.html"]
   - id: pinterest
     name: Pinterest
     category: advertising
     pixels: [3009811]
     seen: ["github.com/MKTECHNOTRONS/posterchildprints.com: index.html"]
+  - id: pixeltok
+    name: PixelTok Multi Pixel
+    category: advertising
+    handles: [pixeltok*]
+    embeds: [11667715999621601152]
+    seen: ["github.com/therealadum/longruncoffee: config/settings_data.json"]
   - id: postpilot
     name: PostPilot
     category: advertising
@@ -125,9 +165,7 @@ apps:
     category: advertising
     handles: [simprosys-google-shopping-feed]
     scripts: [storage.googleapis.com/gsf-scripts/]
-    seen:
-      - copy from titan-power-plus.myshopify.com
-      - "github.com/Asadrayat/Zero-Restrictions: config/settings_data.json"
+    seen: [copy from titan-power-plus.myshopify.com, "github.com/Asadrayat/Zero-Restrictions: config/settings_data.json"]
   - id: sixads
     name: sixads
     category: advertising
@@ -144,6 +182,12 @@ apps:
     category: advertising
     pixels: [4383523]
     seen: ["github.com/MKTECHNOTRONS/saltyscales.com: index.html"]
+  - id: wixpa
+    name: Wixpa Google Shopping
+    category: advertising
+    handles: [wixpa-google-shopping]
+    embeds: [10016953043300191886]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
 
   # affiliates
   - id: affiliatly
@@ -164,9 +208,14 @@ apps:
   - id: goaffpro
     name: GoAffPro
     category: affiliates
+    handles: [goaffpro*]
     scripts: [goaffpro.com]
     pixels: [2744533]
-    seen: ["github.com/MKTECHNOTRONS/solvasabeauty.com: index.html", copy from 867a08-5f.myshopify.com]
+    embeds: [17368511000352060744]
+    seen:
+      - "github.com/MKTECHNOTRONS/solvasabeauty.com: index.html"
+      - copy from 867a08-5f.myshopify.com
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: grin
     name: GRIN
     category: affiliates
@@ -177,7 +226,10 @@ apps:
     category: affiliates
     handles: [impact-com]
     pixels: [3546795]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
+    embeds: [1373006865992778634]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: rakuten-advertising
     name: Rakuten Advertising
     category: affiliates
@@ -219,11 +271,12 @@ apps:
   - id: uppromote
     name: UpPromote
     category: affiliates
-    handles: [uppromote*]
+    handles: [uppromote*, affliate-by-secomapp]
     scripts: [d1639lhkj5l89m.cloudfront.net]
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
       - public code that loads d1639lhkj5l89m.cloudfront.net/js/storefront/uppromote.js
+      - public code that loads affliate-by-secomapp-119/assets/customer-referral.css
   - id: vwala
     name: VWALA
     category: affiliates
@@ -240,7 +293,10 @@ apps:
     name: Blotout EdgeTag
     category: analytics
     handles: [blotout*]
-    seen: ["github.com/jaredricardo/hammitt: config/settings_data.json"]
+    embeds: [12509190167029697241]
+    seen:
+      - "github.com/jaredricardo/hammitt: config/settings_data.json"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: crazy-egg
     name: Crazy Egg
     category: analytics
@@ -250,8 +306,13 @@ apps:
     name: Elevar
     category: analytics
     handles: [elevar*]
+    scripts: [getelevar.com]
     pixels: [2509311]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+    embeds: [15685250022964305326]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
+      - "github.com/jaredricardo/teangle: config/settings_data.json"
+      - public code that loads shopify-gtm-suite.getelevar.com
   - id: heatmap
     name: heatmap.com
     category: analytics
@@ -260,8 +321,13 @@ apps:
   - id: lucky-orange
     name: Lucky Orange
     category: analytics
-    scripts: [d10lpsik1i8c69.cloudfront.net]
-    seen: ["github.com/cakelord-1870/americanpillowcase.com: index.html"]
+    handles: [lucky-orange*]
+    scripts: [d10lpsik1i8c69.cloudfront.net, tools.luckyorange.com]
+    embeds: [7539343560218715217]
+    seen:
+      - "github.com/cakelord-1870/americanpillowcase.com: index.html"
+      - "github.com/chilion28/bundle-builder: config/settings_data.json"
+      - public code that loads tools.luckyorange.com/core/lo.js
   - id: microsoft-clarity
     name: Microsoft Clarity
     category: analytics
@@ -276,27 +342,45 @@ apps:
     name: Polar Analytics
     category: analytics
     handles: [polar-analytics]
+    embeds: [9431864395560886015]
     seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+  - id: propel-replays
+    name: Propel Replays
+    category: analytics
+    handles: [propel-replays*]
+    embeds: [7313114205116804392]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
   - id: stape
     name: Stape Server GTM
     category: analytics
     handles: [stape*]
-    seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+    embeds: [6251270934270006384]
+    seen:
+      - "github.com/jaredricardo/kush-queen: config/settings_data.json"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: thoughtmetric
     name: ThoughtMetric
     category: analytics
     handles: [thoughtmetric]
     seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+  - id: trackbee
+    name: TrackBee
+    category: analytics
+    handles: [trackbee*]
+    embeds: [3991723993231535834]
+    seen: ["github.com/milllan/theme_export__zwarteroes-nl-coffee-store-ver-4-0-optimized-black-friday__04APR2025-1226pm: config/settings_data.json"]
   - id: triple-whale
     name: Triple Whale
     category: analytics
     handles: [triplewhale]
     scripts: [triplewhale.systems, whale.camera, triplewhale-pixel.web.app]
+    embeds: [17676059084223943535]
     seen:
       - copy from rejuviamedical.myshopify.com
       - "github.com/jaredricardo/hammitt: config/settings_data.json"
       - "github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"
       - "github.com/fairy-code-mother/the-foggy-dog: layout/theme.liquid"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: wetracked
     name: wetracked.io
     category: analytics
@@ -312,10 +396,13 @@ apps:
   - id: amp-back-in-stock
     name: Back in Stock by AMP
     category: back-in-stock
+    handles: [amp-back-in-stock]
     scripts: [backinstock.org, backinstock.useamp.com]
+    embeds: [12526071353035850722]
     seen:
       - "github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"
       - copy from hazelboutiquenj.myshopify.com
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: appikon-back-in-stock
     name: Appikon Back in Stock
     category: back-in-stock
@@ -334,33 +421,84 @@ apps:
   - id: stoq
     name: STOQ Back in Stock & Preorder
     category: back-in-stock
-    handles: [stoq]
-    seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
+    handles: [stoq, back-in-stock-restock-alerts]
+    seen:
+      - "github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"
+      - "github.com/infoWebsystems/sleepytroll-usa: config/settings_data.json"
+
+  # badges
+  - id: conversion-bear-trust-badges
+    name: Conversion Bear Trust Badges
+    category: badges
+    handles: [conversion-bear-trust-badges]
+    seen: ["public code that names shopify://apps/conversion-bear-trust-badges"]
+  - id: deco-labels
+    name: DECO Product Labels & Badges
+    category: badges
+    handles: [deco-product-labels*]
+    embeds: [2858414731233960599]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
+  - id: essential-trust-badges
+    name: Essential Trust Badges
+    category: badges
+    handles: [essential-trust-badges]
+    embeds: [2118589882331710876]
+    seen: ["public code that names shopify://apps/essential-trust-badges"]
 
   # banners
   - id: essential-countdown-timer
     name: Essential Countdown Timer
     category: banners
-    handles: [essential-countdown-timer]
-    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+    handles: [essential-countdown-timer, essential-countdown]
+    embeds: [12657775114333427046]
+    seen:
+      - "github.com/hosanna-revival-GH/Theme: config/settings_data.json"
+      - "github.com/infoWebsystems/sleepytroll-usa: config/settings_data.json"
+  - id: essential-shipping-bar
+    name: Essential Free Shipping Bar
+    category: banners
+    handles: [essential-shipping-bar]
+    embeds: [15079184273603081885]
+    seen: ["github.com/therealadum/longruncoffee: config/settings_data.json"]
   - id: hextom-event-promotion-bar
     name: Hextom Event Promotion Bar (Countdown Timer)
     category: banners
+    handles: [hextom-timer-bar]
     scripts: ["*/eventpromotionbar.js"]
-    seen: [copy from headphone-zone.myshopify.com]
+    embeds: [1744161739547163668]
+    seen: [copy from headphone-zone.myshopify.com, "github.com/jjoson-ai/hairmnl-theme: config/settings_data.json"]
   - id: hextom-free-shipping-bar
     name: Hextom Free Shipping Bar
     category: banners
+    handles: [hextom-shipping-bar]
     scripts: ["*/freeshippingbar.js"]
-    seen: [copy from hazelboutiquenj.myshopify.com]
+    embeds: [9094328589753815681]
+    seen: [copy from hazelboutiquenj.myshopify.com, "github.com/chilion28/bundle-builder: config/settings_data.json"]
   - id: hextom-quick-announcement-bar
     name: Hextom Quick Announcement Bar
     category: banners
     handles: [hextom-quick-announcement-bar]
     scripts: ["*/quickannouncementbar.js"]
     seen: [copy from blue-in-green.myshopify.com, "github.com/ht-research/vitahustle: config/settings_data.json"]
+  - id: hextom-ultimate-sales-boost
+    name: Hextom Ultimate Sales Boost
+    category: banners
+    handles: [hextom-ultimate-sales-boost]
+    embeds: [8857984110089213392]
+    seen: ["github.com/Akaundal2265/orbislifestyle: config/settings_data.json"]
 
   # bookings
+  - id: appointly
+    name: Appointly Appointment Booking
+    category: bookings
+    handles: [apntly*]
+    seen: ["public code that names shopify://apps/apntly-appointment-booking-app"]
+  - id: cowlendar
+    name: Cowlendar Booking
+    category: bookings
+    handles: [cowlendar*]
+    embeds: [3886181796285292942]
+    seen: ["public code that names shopify://apps/cowlendar-booking"]
   - id: easy-appointment-booking
     name: Easy Appointment Booking
     category: bookings
@@ -371,11 +509,12 @@ apps:
   - id: bundler
     name: Bundler
     category: bundles
-    handles: [bundler]
+    handles: [bundler, bundler-bundles-app]
     scripts: [cdn-bundler.nice-team.net]
     seen:
       - "github.com/Midecoder19/https-ignotec.com-: index.html"
       - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+      - "public code that names shopify://apps/bundler-bundles-app"
   - id: fast-bundle
     name: Fast Bundle
     category: bundles
@@ -383,12 +522,30 @@ apps:
     seen:
       - "github.com/Asadrayat/Zero-Restrictions: config/settings_data.json"
       - "github.com/james-iwebworx/All-Volleyball: config/settings_data.json"
+  - id: kaching-bundles
+    name: Kaching Bundles
+    category: bundles
+    handles: [kaching-bundle*, kaching-bundles*]
+    embeds: [15557474716127144420]
+    seen: ["github.com/Akaundal2265/orbislifestyle: config/settings_data.json", "github.com/boltrsss/zquiet: index.html"]
+  - id: kitenzo
+    name: Kitenzo Bundle Builder
+    category: bundles
+    handles: [bundle-builder-kitenzo]
+    embeds: [2323586426992478052, 14044569291296200651, 1386531382474587334]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
+  - id: wide-bundles
+    name: Wide Bundles
+    category: bundles
+    scripts: [widebundle.com]
+    seen: [copy from battle-beaver-customs.myshopify.com]
 
   # cart
   - id: attributepro
     name: AttributePro
     category: cart
     handles: [attributepro]
+    embeds: [7381610000371902518]
     seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
   - id: cartix
     name: Cartix
@@ -413,6 +570,23 @@ apps:
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
       - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
+  - id: monster-cart
+    name: Monster Cart Upsell
+    category: cart
+    handles: [monster-cart*]
+    embeds: [6810535121229352664]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
+  - id: opus-cart
+    name: Opus Cart Drawer & Upsell
+    category: cart
+    handles: [opus-cart*]
+    embeds: [8703857832570158530]
+    seen: ["github.com/bellezafrenesi/shopify: config/settings_data.json"]
+  - id: orderlogic
+    name: OrderLogic Min & Max Limits
+    category: cart
+    scripts: [orderlogicapp.com]
+    seen: [copy from shop-bodylogicmd-com.myshopify.com]
   - id: persistent-cart
     name: Persistent Cart
     category: cart
@@ -431,13 +605,21 @@ apps:
   - id: sticky-add-to-cart-bar
     name: STKY Sticky Add To Cart Bar
     category: cart
+    handles: [stky*]
     scripts: ["*/satcb.min.js"]
-    seen: [copy from blenderseyewear-com.myshopify.com]
+    embeds: [12643349056429947648]
+    seen: [copy from blenderseyewear-com.myshopify.com, "github.com/jjoson-ai/hairmnl-theme: config/settings_data.json"]
   - id: sticky-cart
     name: Sticky Cart & Slide Cart Drawer
     category: cart
     handles: [sticky-cart-slide-cart-drawer]
     seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+  - id: upcart
+    name: UpCart Cart Drawer
+    category: cart
+    handles: [upcart*]
+    embeds: [14952540001915115444]
+    seen: ["github.com/Akaundal2265/orbislifestyle: config/settings_data.json"]
 
   # checkout
   - id: checkout-blocks
@@ -445,6 +627,21 @@ apps:
     category: checkout
     handles: [checkout-blocks]
     seen: ["github.com/jaredricardo/hammitt: config/settings_data.json"]
+  - id: easysell
+    name: EasySell COD Form
+    category: checkout
+    handles: [easysell*]
+    seen: ["public code that names shopify://apps/easysell-cod-form"]
+  - id: gokwik
+    name: GoKwik Checkout
+    category: checkout
+    scripts: [pdp.gokwik.co]
+    seen: [public code that loads pdp.gokwik.co/merchant-integration]
+  - id: releasit-cod
+    name: Releasit COD Form & Upsells
+    category: checkout
+    handles: [releasit-cod*]
+    seen: ["public code that names shopify://apps/releasit-cod-form-upsells"]
 
   # consent
   - id: consentmo
@@ -452,15 +649,26 @@ apps:
     category: consent
     handles: [consentmo*]
     scripts: [gdprcdn.b-cdn.net, d1hcrjcdtouu7e.cloudfront.net]
+    embeds: [2153490007123654574]
     seen:
       - "github.com/Pr0sk/absticks.com: index.html"
       - "github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"
       - copy from the-cnn-shop.myshopify.com
+      - "github.com/Akaundal2265/orbislifestyle: config/settings_data.json"
+  - id: nova-cookie-bar
+    name: Nova EU Cookie Bar GDPR
+    category: consent
+    handles: [nova-eu-cookie-bar*]
+    embeds: [12198985164985445843]
+    seen: ["github.com/jjoson-ai/hairmnl-theme: config/settings_data.json"]
   - id: pandectes
     name: Pandectes GDPR
     category: consent
     handles: [pandectes*]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
+    embeds: [15351435345818755577]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
 
   # content
   - id: easyslide
@@ -468,6 +676,11 @@ apps:
     category: content
     scripts: [nexusmedia-ua.github.io/cdn/easyslide/]
     seen: [copy from are-you-am-i.myshopify.com]
+  - id: fontify
+    name: Fontify
+    category: content
+    handles: [fontify]
+    seen: ["public code that names shopify://apps/fontify"]
   - id: globo-mega-menu
     name: Globo Mega Menu
     category: content
@@ -486,8 +699,8 @@ apps:
   - id: powr
     name: POWR
     category: content
-    scripts: [powr.io]
-    seen: [copy from are-you-am-i.myshopify.com]
+    scripts: [powr.io, "*/powr.js"]
+    seen: [copy from are-you-am-i.myshopify.com, copy from hukgear.myshopify.com]
   - id: secomapp-banner-slider
     name: Secomapp Banner Slider
     category: content
@@ -498,6 +711,12 @@ apps:
     category: content
     scripts: [shopiapps.in/compare_product/]
     seen: [copy from headphone-zone.myshopify.com]
+  - id: tabs-studio
+    name: Tabs Studio
+    category: content
+    handles: [tabs-studio]
+    embeds: [2950567246721570496]
+    seen: ["github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"]
 
   # digital-products
   - id: sky-pilot
@@ -511,12 +730,22 @@ apps:
     name: Abra Promotions
     category: discounts
     handles: [abra-promotions]
-    seen: ["github.com/jaredricardo/kush-queen: config/settings_data.json"]
+    embeds: [2296928500563504527]
+    seen:
+      - "github.com/jaredricardo/kush-queen: config/settings_data.json"
+      - "github.com/Akaundal2265/orbislifestyle: config/settings_data.json"
   - id: automatic-discount
     name: Automatic Discount by Tabarnapp
     category: discounts
     scripts: ["*/wallsh_dp.min.js"]
     seen: [copy from blue-in-green.myshopify.com]
+  - id: bogos
+    name: BOGOS Free Gifts by Secomapp
+    category: discounts
+    handles: [bogos*, free-gifts-bogo-buy-x-get-y]
+    scripts: [d33a6lvgbd0fej.cloudfront.net]
+    embeds: [8605505498557855500]
+    seen: ["github.com/jjoson-ai/hairmnl-theme: config/settings_data.json", copy from dedcb6.myshopify.com]
   - id: discount-mixer
     name: Discount Mixer
     category: discounts
@@ -527,6 +756,12 @@ apps:
     category: discounts
     handles: [discount-ninja]
     seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
+  - id: discounty
+    name: Discounty
+    category: discounts
+    handles: [discounty]
+    embeds: [14826766009936288847]
+    seen: ["public code that names shopify://apps/discounty"]
   - id: docapp-free-gift
     name: Free Gift Cart Upsell Pro
     category: discounts
@@ -536,12 +771,19 @@ apps:
     name: EG Auto Add to Cart (EasyGift)
     category: discounts
     handles: [eg-auto-add-to-cart]
+    embeds: [10605408327587305396]
     seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
   - id: govx
     name: GovX ID
     category: discounts
     scripts: [govx.com]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+  - id: hulk-discounts
+    name: Hulk Volume Discounts
+    category: discounts
+    handles: [hulk-discounts]
+    scripts: [volumediscount.hulkapps.com]
+    seen: ["public code that names shopify://apps/hulk-discounts", public code that names volumediscount.hulkapps.com]
   - id: keepcart
     name: KeepCart
     category: discounts
@@ -552,6 +794,12 @@ apps:
     category: discounts
     handles: [kite-discount-free-gift]
     seen: ["github.com/happyaging2/shop-happy-aging: config/settings_data.json"]
+  - id: koala-free-gift
+    name: Koala Free Gift
+    category: discounts
+    handles: [koala-free-gift]
+    embeds: [6770548097779500122]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
   - id: monocle
     name: Monocle
     category: discounts
@@ -562,15 +810,27 @@ apps:
     category: discounts
     handles: [qikify-bogo-freegift]
     seen: ["github.com/MKTECHNOTRONS/posterchildprints.com: index.html"]
+  - id: regios-discounts
+    name: Regios Discounts
+    category: discounts
+    handles: [regios-discounts]
+    seen: ["public code that names shopify://apps/regios-discounts"]
   - id: savify
     name: Savify Discounts
     category: discounts
     handles: [savify*]
+    embeds: [4941657242646030402]
     seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+  - id: selly
+    name: Selly Promotion & Pricing
+    category: discounts
+    handles: [selly*]
+    seen: ["public code that names shopify://apps/selly-promotion-pricing"]
   - id: shopacado
     name: Shopacado Discounts
     category: discounts
     handles: [shopacado*]
+    embeds: [5460929749692845798]
     seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
   - id: student-beans
     name: Student Beans (Beans iD)
@@ -614,6 +874,11 @@ apps:
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
       - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+  - id: bik
+    name: BIK
+    category: email-sms
+    embeds: [10482958812443994587]
+    seen: [public code that loads bikapi.bikayi.app]
   - id: braze
     name: Braze
     category: email-sms
@@ -646,7 +911,10 @@ apps:
     handles: [klaviyo*]
     scripts: [klaviyo.com]
     pixels: [123074]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+    embeds: [855628211100114053]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: mailchimp
     name: Mailchimp
     category: email-sms
@@ -671,6 +939,7 @@ apps:
     name: Opensend
     category: email-sms
     handles: [p97348p77-opensend]
+    embeds: [7500833883328901703]
     seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
   - id: postscript
     name: Postscript
@@ -684,8 +953,8 @@ apps:
   - id: recart
     name: Recart
     category: email-sms
-    scripts: [recart.com]
-    seen: [copy from her-fantasy-box.myshopify.com]
+    scripts: [recart.com, cdn.ghostmonitor.com]
+    seen: [copy from her-fantasy-box.myshopify.com, copy from hardtuned.myshopify.com]
   - id: retention-com
     name: Retention.com
     category: email-sms
@@ -699,8 +968,8 @@ apps:
   - id: smsbump
     name: Yotpo SMSBump
     category: email-sms
-    scripts: [d18eg7dreypte5.cloudfront.net]
-    seen: [copy from boxfox.myshopify.com]
+    scripts: [d18eg7dreypte5.cloudfront.net, dnuaqhs941n75.cloudfront.net]
+    seen: [copy from boxfox.myshopify.com, public code that loads dnuaqhs941n75.cloudfront.net]
   - id: wunderkind
     name: Wunderkind
     category: email-sms
@@ -721,22 +990,40 @@ apps:
   - id: hulk-form-builder
     name: Hulk Form Builder
     category: forms
-    handles: [hulk-form-builder]
+    handles: [hulk-form-builder, hulk-contact-form-builder]
     scripts: [formbuilder.hulkapps.com]
-    seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html", copy from rystyle.myshopify.com]
+    embeds: [319724205969189013]
+    seen:
+      - "github.com/MKTECHNOTRONS/bogosplit.com: index.html"
+      - copy from rystyle.myshopify.com
+      - "github.com/chilion28/bundle-builder: config/settings_data.json"
+      - "public code that names shopify://apps/hulk-contact-form-builder"
   - id: powerful-form-builder
     name: Globo Powerful Form Builder
     category: forms
     handles: [powerful-form-builder]
     scripts: ["*/globo.formbuilder."]
-    seen: ["github.com/pbj-cleaning-depot-group/businessinteriors-depot.ca: index.html"]
+    embeds: [6279071938380501511]
+    seen:
+      - "github.com/pbj-cleaning-depot-group/businessinteriors-depot.ca: index.html"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
+  - id: shopify-forms
+    name: Shopify Forms
+    category: forms
+    handles: [forms]
+    scripts: ["*/shopify-forms-loader.js"]
+    embeds: [13768625480086291342]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json", public code that loads shopify-forms-loader.js]
 
   # fraud
   - id: blockify
     name: Blockify Fraud Filter
     category: fraud
     handles: [blockify*]
-    seen: ["github.com/jaredricardo/hammitt: config/settings_data.json"]
+    embeds: [12439146293631897289]
+    seen:
+      - "github.com/jaredricardo/hammitt: config/settings_data.json"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: clickcease
     name: ClickCease
     category: fraud
@@ -750,9 +1037,12 @@ apps:
   - id: nofraud
     name: NoFraud
     category: fraud
+    handles: [wyllo*]
     scripts: [nofraud.com]
     pixels: [1380557]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
+      - "public code that names shopify://apps/wyllo-formerly-nofraud"
   - id: shop-protector
     name: Shop Protector
     category: fraud
@@ -775,6 +1065,11 @@ apps:
     category: gifts
     handles: [gift-card-pro]
     seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
+  - id: gift-reggie
+    name: Gift Reggie Gift Registry
+    category: gifts
+    handles: [gift-reggie*]
+    seen: ["public code that names shopify://apps/gift-reggie-gift-registry"]
   - id: giftship
     name: Giftship
     category: gifts
@@ -785,6 +1080,12 @@ apps:
     category: gifts
     handles: [govalo]
     seen: ["github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"]
+  - id: ldt-gift-wrap
+    name: LDT Gift Wrap
+    category: gifts
+    handles: [ldt-gift-wrap]
+    embeds: [8908507833471942310]
+    seen: ["github.com/jjoson-ai/hairmnl-theme: config/settings_data.json"]
   - id: rise-ai
     name: Rise.ai Gift Cards
     category: gifts
@@ -795,13 +1096,37 @@ apps:
   - id: bucks
     name: BUCKS Currency Converter
     category: localisation
-    handles: [buckscc]
-    seen: ["github.com/valliant137/curve137kk: js/widgetLoader.js"]
+    handles: [buckscc, bucks]
+    embeds: [776302416715791028]
+    seen: ["github.com/valliant137/curve137kk: js/widgetLoader.js", "github.com/SainiSunil24/helloskin: config/settings_data.json"]
   - id: doubly
     name: Doubly Currency Converter
     category: localisation
     scripts: ["*/doubly.js"]
     seen: [copy from battle-beaver-customs.myshopify.com]
+  - id: geo-pro
+    name: Geo:Pro Geolocation Redirects
+    category: localisation
+    handles: [geo-pro*]
+    embeds: [1173261918193615741]
+    seen: ["github.com/infoWebsystems/sleepytroll-usa: config/settings_data.json"]
+  - id: global-e
+    name: Global-e
+    category: localisation
+    scripts: [gepi.global-e.com]
+    seen: [public code that loads gepi.global-e.com/includes/]
+  - id: langify
+    name: langify
+    category: localisation
+    handles: [langify]
+    embeds: [14818028230436078177]
+    seen: ["github.com/jaredricardo/teangle: config/settings_data.json"]
+  - id: orbe
+    name: Orbe Geolocation
+    category: localisation
+    handles: [geolocation-orbe]
+    embeds: [5858961087409699889, 15912215999290715800]
+    seen: ["github.com/milllan/theme_export__zwarteroes-nl-coffee-store-ver-4-0-optimized-black-friday__04APR2025-1226pm: config/settings_data.json"]
   - id: shopify-geolocation
     name: Shopify Geolocation
     category: localisation
@@ -812,13 +1137,25 @@ apps:
     category: localisation
     handles: [t-lab-ai-language-translate, content-translation]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
+  - id: transtore
+    name: Transtore Language & Currency
+    category: localisation
+    handles: [transtore]
+    seen: ["public code that names shopify://apps/transtore"]
   - id: weglot
     name: Weglot
     category: localisation
+    handles: [weglot*]
     scripts: [weglot.com]
-    seen: [copy from emma-sleep-ca.myshopify.com]
+    embeds: [6987625696575125306]
+    seen: [copy from emma-sleep-ca.myshopify.com, "github.com/Akaundal2265/orbislifestyle: config/settings_data.json"]
 
   # loyalty
+  - id: appstle-loyalty
+    name: Appstle Loyalty & Rewards
+    category: loyalty
+    handles: [appstle-loyalty]
+    seen: ["public code that names shopify://apps/appstle-loyalty"]
   - id: friendbuy
     name: Friendbuy
     category: loyalty
@@ -827,30 +1164,57 @@ apps:
   - id: growave
     name: Growave
     category: loyalty
-    scripts: ["*/ssw-app.js", "*/ssw-empty.js"]
-    seen: ["github.com/vladyslav0105/blkandbold: snippets/socialshopwave-helper.liquid"]
+    scripts: ["*/ssw-app.js", "*/ssw-empty.js", static.growave.io]
+    seen:
+      - "github.com/vladyslav0105/blkandbold: snippets/socialshopwave-helper.liquid"
+      - public code that loads static.growave.io/bootstrap_growave.js
+  - id: inveterate
+    name: Inveterate Memberships
+    category: loyalty
+    handles: [inveterate]
+    embeds: [5182753405494462628]
+    seen: ["github.com/AbsoluteWebServices/Wandering-Bear: config/settings_data.json"]
   - id: loyaltylion
     name: LoyaltyLion
     category: loyalty
+    handles: [loyalty-rewards-and-referrals]
     scripts: [loyaltylion.net]
-    seen: [public code that loads sdk.loyaltylion.net/static/2/loader.js]
+    embeds: [4291333794791649201, 6412501105843178657]
+    seen:
+      - public code that loads sdk.loyaltylion.net/static/2/loader.js
+      - "github.com/jjoson-ai/hairmnl-theme: config/settings_data.json"
   - id: rivo
     name: Rivo Loyalty
     category: loyalty
     handles: [rivo-loyalty*]
-    seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
+    embeds: [11560147490181472608]
+    seen:
+      - "github.com/hosanna-revival-GH/Theme: config/settings_data.json"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: smile-io
     name: Smile.io
     category: loyalty
     handles: [smile-io]
     scripts: [smile.io]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+    embeds: [6174324309569838175]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
+      - public code that names smile-shopify-init
+  - id: toki
+    name: Toki Loyalty & Rewards
+    category: loyalty
+    handles: [toki-loyalty*]
+    embeds: [5644523865317795868]
+    seen: ["github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"]
   - id: yotpo-loyalty
     name: Yotpo Loyalty & Rewards
     category: loyalty
     handles: [yotpo-loyalty*]
     scripts: [cdn-loyalty.yotpo.com]
-    seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+    embeds: [8962992520437913685]
+    seen:
+      - "github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"
+      - "github.com/captainactive/pcakes-dawn: config/settings_data.json"
 
   # marketplace
   - id: amazon-buy-now-button
@@ -883,8 +1247,12 @@ apps:
   - id: tapcart
     name: Tapcart
     category: mobile-app
+    handles: [tapcart*]
     scripts: [tapcart.com]
-    seen: [copy from a37a28-2.myshopify.com]
+    embeds: [15879463164198068590]
+    seen:
+      - copy from a37a28-2.myshopify.com
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
 
   # page-builder
   - id: design-packs
@@ -898,6 +1266,13 @@ apps:
     handles: [ecomposer*]
     scripts: [ecomposer.app]
     seen: [copy from bintaro.in]
+  - id: gempages
+    name: GemPages
+    category: page-builder
+    handles: [gempages*]
+    scripts: [assets.gemcommerce.com, "*/gempagev2.js"]
+    embeds: [6478312753674380289]
+    seen: ["github.com/chilion28/bundle-builder: config/settings_data.json", public code that names gempagev2.js]
   - id: hypervisual
     name: Hypervisual Page Builder
     category: page-builder
@@ -907,12 +1282,23 @@ apps:
     name: PageFly
     category: page-builder
     handles: [pagefly*]
-    seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html"]
+    scripts: [cdn.pagefly.io]
+    seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html", public code that loads cdn.pagefly.io/pagefly/3.23.3/core/helper.js]
+  - id: replo
+    name: Replo
+    category: page-builder
+    scripts: [replocdn.com]
+    seen: [public code that loads replocdn.com/w/]
+  - id: section-store
+    name: Section Store
+    category: page-builder
+    handles: [section-store]
+    seen: ["public code that names shopify://apps/section-store"]
   - id: shogun
     name: Shogun
     category: page-builder
-    scripts: [getshogun.com]
-    seen: ["github.com/cakelord-1870/candyfunhouse.ca: index.html"]
+    scripts: [getshogun.com, shgcdn3.com]
+    seen: ["github.com/cakelord-1870/candyfunhouse.ca: index.html", "github.com/MKTECHNOTRONS/africanancestry.com: index.html"]
 
   # payments
   - id: affirm
@@ -920,6 +1306,7 @@ apps:
     category: payments
     handles: [affirm*]
     scripts: ["*/affirm-init", cdn1.affirm.com]
+    embeds: [5057006142565981955]
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
       - "github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"
@@ -933,45 +1320,93 @@ apps:
     name: Klarna On-Site Messaging
     category: payments
     scripts: [js.klarna.com, klarnaservices.com]
-    seen:
-      - public code that loads js.klarna.com/web-sdk/v1/klarna.js
-      - public code that loads eu-library.klarnaservices.com/lib.js
+    seen: [public code that loads js.klarna.com/web-sdk/v1/klarna.js, public code that loads eu-library.klarnaservices.com/lib.js]
+  - id: scalapay
+    name: Scalapay
+    category: payments
+    scripts: [cdn.scalapay.com]
+    seen: [public code that loads cdn.scalapay.com/widget/]
   - id: sezzle
     name: Sezzle
     category: payments
     scripts: [sezzle.com]
     seen: ["github.com/AlexUgodnikov/inkkas: layout/theme.liquid"]
+  - id: tabby
+    name: Tabby
+    category: payments
+    scripts: [checkout.tabby.ai]
+    seen: [public code that loads checkout.tabby.ai/tabby-promo.js]
+  - id: zip
+    name: Zip (Quadpay)
+    category: payments
+    scripts: [cdn.quadpay.com]
+    seen: [public code that loads cdn.quadpay.com/v1/quadpay.js]
 
   # popups
   - id: alia
     name: Alia Popups
     category: popups
+    handles: [alia]
     scripts: [alia-cloudflare.com]
-    seen: [copy from semi-aquatics.myshopify.com]
+    embeds: [10840395464443086010]
+    seen:
+      - copy from semi-aquatics.myshopify.com
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: ecomsend
     name: EcomSend Popups
     category: popups
     handles: [ecomsend*]
+    embeds: [4015264832934714879]
     seen: ["github.com/MKTECHNOTRONS/bogosplit.com: index.html"]
   - id: justuno
     name: Justuno
     category: popups
     handles: [justuno*]
     scripts: [justuno.com, justone.ai]
+    embeds: [6176556142592085346]
     seen:
       - copy from blenderseyewear-com.myshopify.com
       - copy from theayurveda-experience.myshopify.com
       - "github.com/cardinal-designs/porte-and-hall: config/settings_data.json"
+      - "github.com/chilion28/bundle-builder: config/settings_data.json"
   - id: lifter-popup
     name: Lifter Apps Pop-Up Window
     category: popups
     scripts: [lifterpopup.com]
     seen: [copy from hazelboutiquenj.myshopify.com]
+  - id: optimonk
+    name: OptiMonk
+    category: popups
+    scripts: [front.optimonk.com]
+    seen: [public code that names front.optimonk.com]
+  - id: optinmonster
+    name: OptinMonster
+    category: popups
+    scripts: [omappapi.com]
+    seen: ["github.com/MKTECHNOTRONS/africanancestry.com: index.html", public code that loads a.omappapi.com/app/js/api.min.js]
+  - id: pop-convert
+    name: Pop Convert Pop Ups
+    category: popups
+    handles: [pop-convert*]
+    embeds: [18408366429334172745]
+    seen: ["github.com/infoWebsystems/sleepytroll-usa: config/settings_data.json"]
   - id: privy
     name: Privy
     category: popups
     scripts: [privy.com]
     seen: ["github.com/MKTECHNOTRONS/saltyscales.com: index.html"]
+  - id: smart-popup
+    name: Smart Popup by Secomapp
+    category: popups
+    handles: [smartpopup*]
+    scripts: ["*/sca-pp."]
+    seen: [copy from battle-beaver-customs.myshopify.com]
+  - id: warnify
+    name: Warnify Product Warnings
+    category: popups
+    handles: [warnify*]
+    embeds: [14280642947000332093]
+    seen: ["github.com/chilion28/bundle-builder: config/settings_data.json"]
   - id: wheelify
     name: Wheelify
     category: popups
@@ -991,6 +1426,12 @@ apps:
     seen: ["github.com/cakelord-1870/furnacefilterscanada.ca: index.html"]
 
   # preorders
+  - id: essential-preorder
+    name: Essential Preorder
+    category: preorders
+    handles: [essential-preorder]
+    embeds: [15393088698543645836]
+    seen: ["public code that names shopify://apps/essential-preorder"]
   - id: globo-preorder
     name: Globo PreOrder
     category: preorders
@@ -1001,6 +1442,12 @@ apps:
     category: preorders
     scripts: [pre.bossapps.co]
     seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+  - id: timesact
+    name: Timesact Pre-Order
+    category: preorders
+    handles: [timesact*]
+    embeds: [10142937387702430166]
+    seen: ["github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"]
 
   # print-on-demand
   - id: printful
@@ -1015,12 +1462,23 @@ apps:
     name: Avis Product Options
     category: product-options
     handles: [avis-product-options]
+    embeds: [7916451724185839711]
     seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
+  - id: bold-options
+    name: Bold Product Options (SC Product Options)
+    category: product-options
+    scripts: [options.shopapps.site, option.boldapps.net]
+    seen: [public code that loads options.shopapps.site/js/options.js, public code that names option.boldapps.net]
   - id: cloudlift-options
     name: Cloudlift Live Product Options
     category: product-options
     scripts: [assets.cloudlift.app/api/assets/options.js]
     seen: [copy from bzehub-jg.myshopify.com]
+  - id: globo-product-options
+    name: Globo Product Options
+    category: product-options
+    handles: [globo-product-option]
+    seen: ["public code that names shopify://apps/globo-product-option"]
   - id: infinite-options
     name: Infinite Options by ShopPad
     category: product-options
@@ -1047,6 +1505,12 @@ apps:
     category: product-options
     scripts: [productcustomizer.com]
     seen: [copy from battle-beaver-customs.myshopify.com]
+  - id: zepto-personalizer
+    name: Zepto Product Personalizer
+    category: product-options
+    handles: [zepto-product-personalizer]
+    embeds: [1692329972272007824]
+    seen: ["github.com/chilion28/bundle-builder: config/settings_data.json"]
 
   # protection
   - id: extend
@@ -1059,6 +1523,12 @@ apps:
     category: protection
     scripts: [d10pwglna6up6p.cloudfront.net]
     seen: ["github.com/AlexUgodnikov/inkkas: snippets/navidium-scripts.liquid"]
+  - id: protectmyorder
+    name: ProtectMyOrder
+    category: protection
+    handles: [protectmyorder]
+    embeds: [15681662544469265224]
+    seen: ["github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"]
   - id: route
     name: Route Protection
     category: protection
@@ -1082,6 +1552,7 @@ apps:
     handles: [pushowl*]
     scripts: [pushowl.com, "*/pushowl-"]
     pixels: [1615517]
+    embeds: [6610233760104865948]
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
       - "github.com/scrapinghub/product-extraction-benchmark: dataset/html/4d2ce26fa4b8c430ec4b49892af2fa8036ef4ff614fc8f9aa121df4b5e887d8b.html.gz"
@@ -1129,6 +1600,11 @@ apps:
       - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
 
   # reviews
+  - id: ali-reviews
+    name: Ali Reviews
+    category: reviews
+    scripts: [widget.alireviews.io]
+    seen: [public code that names widget.alireviews.io/widget]
   - id: bazaarvoice
     name: Bazaarvoice
     category: reviews
@@ -1156,9 +1632,11 @@ apps:
     handles: [judge-me*]
     scripts: [judge.me]
     pixels: [683015]
+    embeds: [14060646107696862457, 12120936241911852800]
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"
       - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
+      - "github.com/milllan/theme_export__zwarteroes-nl-coffee-store-ver-4-0-optimized-black-friday__04APR2025-1226pm: config/settings_data.json"
   - id: junip
     name: Junip
     category: reviews
@@ -1167,16 +1645,27 @@ apps:
   - id: loox
     name: Loox
     category: reviews
+    handles: [loox*]
     scripts: [loox.io]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+    embeds: [11532412952436166569]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: okendo
     name: Okendo
     category: reviews
     handles: [okendo*]
     scripts: [okendo.io]
+    embeds: [733389323033596483]
     seen:
       - "github.com/Rejuvia-Co/rejuvia: config/settings_data.json"
       - public code that loads cdn-static.okendo.io/reviews-widget-plus/js/okendo-reviews.js
+      - "github.com/AbsoluteWebServices/Wandering-Bear: config/settings_data.json"
+  - id: opinew
+    name: Opinew Product Reviews
+    category: reviews
+    scripts: [cdn.opinew.com]
+    seen: [public code that loads cdn.opinew.com/js/opinew-active.js]
   - id: powerreviews
     name: PowerReviews
     category: reviews
@@ -1190,8 +1679,9 @@ apps:
   - id: ryviu
     name: Ryviu
     category: reviews
+    handles: [ryviu*]
     scripts: [ryviu.com]
-    seen: [copy from a452ab-2.myshopify.com]
+    seen: [copy from a452ab-2.myshopify.com, "public code that names shopify://apps/ryviu-product-reviews-qa"]
   - id: shopify-product-reviews
     name: Shopify Product Reviews
     category: reviews
@@ -1207,6 +1697,11 @@ apps:
     category: reviews
     scripts: [targetbay.com]
     seen: [copy from bouquetbar.myshopify.com]
+  - id: trustoo
+    name: Trustoo Product Reviews
+    category: reviews
+    scripts: [cdn.trustoo.io]
+    seen: [public code that loads cdn.trustoo.io]
   - id: trustpilot
     name: Trustpilot
     category: reviews
@@ -1218,7 +1713,10 @@ apps:
     handles: [yotpo*]
     scripts: [yotpo.com]
     pixels: [70132]
-    seen: ["github.com/TOjiambo/www.wholelattelove.com: index.html"]
+    embeds: [14339172867238703359, 7570552984445421165]
+    seen:
+      - "github.com/TOjiambo/www.wholelattelove.com: index.html"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
 
   # search
   - id: algolia
@@ -1229,12 +1727,22 @@ apps:
   - id: boost-search
     name: Boost Product Filter & Search
     category: search
-    scripts: ["*/boost-pfs-"]
-    seen: ["github.com/fairy-code-mother/the-foggy-dog: snippets/boost-pfs-style.liquid"]
+    handles: [boost-ai-search*]
+    scripts: ["*/boost-pfs-", boost-cdn-prod.bc-solutions.net]
+    seen:
+      - "github.com/fairy-code-mother/the-foggy-dog: snippets/boost-pfs-style.liquid"
+      - "public code that names shopify://apps/boost-ai-search-filter"
+      - copy from teradek-store.myshopify.com
+  - id: doofinder
+    name: Doofinder Search
+    category: search
+    scripts: [cdn.doofinder.com]
+    seen: [public code that loads cdn.doofinder.com/livelayer/]
   - id: globo-filter
     name: Globo Smart Product Filter & Search
     category: search
     handles: [smart-product-filter-search]
+    embeds: [5059203847231188605]
     seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
   - id: kimonix
     name: Kimonix (KX AI Collections)
@@ -1259,6 +1767,11 @@ apps:
     category: search
     scripts: [thesearchit.com]
     seen: [copy from casadocodigo.myshopify.com]
+  - id: searchspring
+    name: Searchspring
+    category: search
+    scripts: [snapui.searchspring.io]
+    seen: [public code that loads snapui.searchspring.io]
 
   # seo
   - id: avada-seo
@@ -1270,12 +1783,19 @@ apps:
   - id: easy-redirects
     name: Easy Redirects
     category: seo
-    handles: [easy-redirects]
+    handles: [easy-redirects, sc-easy-redirects]
     scripts: [easy-redirects.s3-eu-west-1.amazonaws.com, d23dclunsivw3h.cloudfront.net]
     seen:
       - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
       - copy from headphone-zone.myshopify.com
       - "github.com/ht-research/vitahustle: config/settings_data.json"
+      - copy from dedcb6.myshopify.com
+  - id: hreflang-tags
+    name: Hreflang Tags by Digital Darts
+    category: seo
+    handles: [digital-darts-hreflang-tags]
+    embeds: [12142455316664340074]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
   - id: link-whisper
     name: Link Whisper
     category: seo
@@ -1286,12 +1806,26 @@ apps:
     category: seo
     handles: [seo-image-compression]
     seen: ["github.com/hhursev/recipe-scrapers: tests/test_data/sizzlefish.com/sizzlefish_1.testhtml"]
+  - id: seoant
+    name: SEOAnt AI SEO
+    category: seo
+    handles: [seoant-ai-seo]
+    embeds: [7924418359578431505]
+    seen: ["github.com/bellezafrenesi/shopify: config/settings_data.json"]
+  - id: seolab
+    name: SEOLab SEO Optimizer
+    category: seo
+    handles: [seolab*]
+    seen: ["public code that names shopify://apps/seolab-seo-optimizer"]
   - id: smart-seo
     name: Smart SEO
     category: seo
     handles: [smartseo]
     scripts: [shopify-script-tags.s3.eu-west-1.amazonaws.com/smartseo/]
-    seen: ["github.com/2021BTech/debonairbrew: index.html"]
+    embeds: [6406956604159796213, 4976129024724438625]
+    seen:
+      - "github.com/2021BTech/debonairbrew: index.html"
+      - "github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"
   - id: tapita-seo
     name: Tapita SEO
     category: seo
@@ -1305,8 +1839,12 @@ apps:
   - id: webrex-seo
     name: Webrex SEO Optimizer
     category: seo
-    handles: [webrex-seo*]
-    seen: ["github.com/Midecoder19/https-ignotec.com-: index.html"]
+    handles: [webrex-seo*, webrex-ai-seo*]
+    embeds: [14724428607702905366]
+    seen:
+      - "github.com/Midecoder19/https-ignotec.com-: index.html"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
+      - "public code that names shopify://apps/webrex-ai-seo-optimizer"
   - id: yoast-seo
     name: Yoast SEO
     category: seo
@@ -1314,16 +1852,30 @@ apps:
     seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
 
   # shipping
+  - id: 17track
+    name: 17TRACK Order Tracking
+    category: shipping
+    scripts: [17track.net]
+    seen: [public code that loads www.17track.net/externalcall.js]
+  - id: aftership
+    name: AfterShip Order Tracking
+    category: shipping
+    scripts: [button.aftership.com]
+    seen: [public code that loads button.aftership.com/all.js]
   - id: dr-cart-shipping-rates
     name: Dr. Cart Shipping Rates
     category: shipping
     handles: [dr-cart-shipping-rates]
+    embeds: [5140161176031010482]
     seen: ["github.com/izzaahmed02/fitnesssuperstore-shopify: config/settings_data.json"]
   - id: estimated-delivery-date-plus
     name: Estimated Delivery Date Plus
     category: shipping
     handles: [estimated-delivery-date-plus]
-    seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
+    embeds: [17985673643287205206]
+    seen:
+      - "github.com/ai-elegatto/shopify_store: config/settings_data.json"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: order-lookup-w3
     name: W3 Apps Order Lookup
     category: shipping
@@ -1349,13 +1901,22 @@ apps:
     category: shipping
     scripts: [shiprocket.in]
     seen: [copy from aswins-sweets.myshopify.com]
+  - id: zapiet
+    name: Zapiet Pickup + Delivery
+    category: shipping
+    handles: [zapiet-pickup*]
+    scripts: ["*/storepickup."]
+    embeds: [14479319785270113485]
+    seen:
+      - "github.com/captainactive/pcakes-dawn: config/settings_data.json"
+      - "github.com/cardinal-designs/dandelion-chocolate: snippets/storepickup.liquid"
 
   # size-guides
   - id: kiwi-sizing
     name: Kiwi Size Chart (Kiwi Sizing)
     category: size-guides
-    scripts: ["*/sizingplugin.prod.js"]
-    seen: [copy from buy4lesstuxedo.myshopify.com]
+    scripts: ["*/sizingplugin.prod.js", kiwisizing.com]
+    seen: [copy from buy4lesstuxedo.myshopify.com, public code that names cdn.static.kiwisizing.com]
 
   # social
   - id: covet-pics
@@ -1368,14 +1929,21 @@ apps:
     category: social
     scripts: [foursixty.com]
     seen: ["github.com/jaredricardo/hammitt: sections/foursixty.liquid"]
+  - id: gsc-instagram-feed
+    name: GSC Instagram Feed
+    category: social
+    handles: [gsc-instagram-feed]
+    seen: ["public code that names shopify://apps/gsc-instagram-feed"]
   - id: instafeed
     name: Instafeed by Mintt
     category: social
     handles: [instafeed]
     scripts: [nfcube.com]
+    embeds: [1232542678405107163]
     seen:
       - "github.com/hhursev/recipe-scrapers: tests/test_data/rosannapansino.com/rosannapansino.testhtml"
       - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: zegsu-instagenie
     name: Zegsu Instagenie
     category: social
@@ -1404,14 +1972,53 @@ apps:
     scripts: [recently.appifiny.io]
     seen: [copy from blenderseyewear-com.myshopify.com]
 
+  # speed
+  - id: speedsize
+    name: SpeedSize Image Optimizer
+    category: speed
+    handles: [speedsize*]
+    embeds: [4060363859408919298]
+    seen: ["github.com/SainiSunil24/helloskin: config/settings_data.json"]
+
   # store-locator
   - id: secomapp-store-locator
     name: Secomapp Store Locator
     category: store-locator
     scripts: ["*/sca.storelocator"]
     seen: [copy from ember-tech.myshopify.com]
+  - id: stockist
+    name: Stockist Store Locator
+    category: store-locator
+    scripts: [stockist.co/embed/]
+    seen: [public code that loads stockist.co/embed/v1/widget.min.js]
+  - id: storerocket
+    name: StoreRocket Store Locator
+    category: store-locator
+    scripts: [cdn.storerocket.io]
+    seen: [public code that names cdn.storerocket.io/widget.js]
 
   # subscriptions
+  - id: appstle-subscriptions
+    name: Appstle Subscriptions
+    category: subscriptions
+    handles: [appstle-subscriptions, appstle-subscription]
+    embeds: [10436698916776057164]
+    seen: ["github.com/therealadum/longruncoffee: config/settings_data.json", public code that names appstle-subscription]
+  - id: bold-memberships
+    name: Bold Memberships
+    category: subscriptions
+    scripts: [mem.boldapps.net]
+    seen: [public code that names mem.boldapps.net]
+  - id: bold-subscriptions
+    name: Bold Subscriptions
+    category: subscriptions
+    scripts: [ro.boldapps.net]
+    seen: [public code that names ro.boldapps.net]
+  - id: loop-subscriptions
+    name: Loop Subscriptions
+    category: subscriptions
+    scripts: [api-service.loopwork.co]
+    seen: [public code that names api-service.loopwork.co]
   - id: ordergroove
     name: Ordergroove
     category: subscriptions
@@ -1423,6 +2030,7 @@ apps:
     handles: [recharge*]
     scripts: [rechargecdn.com, rechargeassets-bootstrapheroes-rechargeapps.netdna-ssl.com]
     pixels: [294517]
+    embeds: [17151115064775110295]
     seen:
       - "github.com/TOjiambo/www.wholelattelove.com: index.html"
       - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
@@ -1432,6 +2040,11 @@ apps:
     category: subscriptions
     scripts: [sealsubscriptions.com]
     seen: [copy from h6pafc-61.myshopify.com]
+  - id: shopify-subscriptions
+    name: Shopify Subscriptions
+    category: subscriptions
+    handles: [subscriptions-app-block]
+    seen: [public code that names subscriptions_app_block_nJ7pbQ]
   - id: stay-ai
     name: Stay AI Subscriptions
     category: subscriptions
@@ -1441,6 +2054,7 @@ apps:
     name: Subi Subscriptions
     category: subscriptions
     scripts: [subi.co]
+    embeds: [15588394620387169604]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
 
   # support
@@ -1449,10 +2063,12 @@ apps:
     category: support
     handles: [gorgias*]
     scripts: [gorgias.chat, 9gtb.com]
+    embeds: [10864971697205422121]
     seen:
       - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
       - copy from her-fantasy-box.myshopify.com
       - "github.com/Digital-Position-Team/mixhers-shopify-dev: config/settings_data.json"
+      - "github.com/SainiSunil24/helloskin: config/settings_data.json"
   - id: intercom
     name: Intercom
     category: support
@@ -1468,13 +2084,17 @@ apps:
     category: support
     scripts: [livechatinc.com]
     pixels: [1806141]
+    embeds: [9246707248847178381]
     seen: ["github.com/TOjiambo/www.wholelattelove.com: index.html"]
   - id: reamaze
     name: Re:amaze
     category: support
     handles: [reamaze*]
     scripts: [reamaze.com]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"]
+    embeds: [7002299155580658037]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/2897.html.gz"
+      - "github.com/jjoson-ai/hairmnl-theme: config/settings_data.json"
   - id: remark
     name: Remark
     category: support
@@ -1485,12 +2105,22 @@ apps:
     category: support
     scripts: [richpanel.com]
     seen: [copy from rejuviamedical.myshopify.com]
+  - id: seedgrow-whatsapp
+    name: SeedGrow WhatsApp Chat
+    category: support
+    handles: [seedgrow-whatsapp*]
+    embeds: [11813581335429059158]
+    seen: ["github.com/bellezafrenesi/shopify: config/settings_data.json"]
   - id: shopify-inbox
     name: Shopify Inbox
     category: support
     handles: [inbox]
     scripts: ["*/shopifychatv1widget", "*/inbox-chat-loader.js"]
-    seen: ["github.com/KyleFM-dev/meatshed: index.html", public code that loads shopifyChatV1Widget.js]
+    embeds: [15683396631634586217]
+    seen:
+      - "github.com/KyleFM-dev/meatshed: index.html"
+      - public code that loads shopifyChatV1Widget.js
+      - "github.com/therealadum/longruncoffee: config/settings_data.json"
   - id: shopify-messenger
     name: Facebook Messenger Channel
     category: support
@@ -1500,6 +2130,7 @@ apps:
     name: SmartBot
     category: support
     handles: [smartbot]
+    embeds: [14947870889598929745]
     seen: ["github.com/hosanna-revival-GH/Theme: config/settings_data.json"]
   - id: tawk-to
     name: tawk.to
@@ -1510,6 +2141,7 @@ apps:
     name: Tidio
     category: support
     scripts: [tidio.co]
+    embeds: [6143736321357441667]
     seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0234.html.gz"]
   - id: whatsapp-button
     name: WhatsApp Button
@@ -1521,6 +2153,7 @@ apps:
     category: support
     handles: [zendesk]
     scripts: ["*/zendesk-embeddable.js", static.zdassets.com]
+    embeds: [11945366711752539959]
     seen:
       - copy from blenderseyewear-com.myshopify.com
       - "github.com/hosanna-revival-GH/Theme: config/settings_data.json"
@@ -1540,14 +2173,22 @@ apps:
     seen:
       - "github.com/fairy-code-mother/the-foggy-dog: layout/theme.liquid"
       - "github.com/ai-elegatto/shopify_store: config/settings_data.json"
+  - id: gemx
+    name: GemX A/B Testing
+    category: testing
+    handles: [gemx*]
+    embeds: [7625205453299604178]
+    seen: ["github.com/chilion28/bundle-builder: config/settings_data.json"]
   - id: intelligems
     name: Intelligems
     category: testing
     handles: [intelligems*]
     scripts: [intelligems.io]
+    embeds: [1877152918344802950]
     seen:
       - "github.com/jaredricardo/hammitt: config/settings_data.json"
       - "github.com/CodyPlofker/jones-road-test-theme: layout/theme.liquid"
+      - "github.com/Akaundal2265/orbislifestyle: config/settings_data.json"
   - id: supersonic
     name: Supersonic A/B Testing
     category: testing
@@ -1555,6 +2196,18 @@ apps:
     seen: ["github.com/ai-elegatto/shopify_store: config/settings_data.json"]
 
   # upsell
+  - id: aftersell
+    name: AfterSell Post Purchase Upsell
+    category: upsell
+    handles: [aftersell*]
+    embeds: [10312807297210203588]
+    seen: ["github.com/Akaundal2265/orbislifestyle: config/settings_data.json"]
+  - id: amp-upsell
+    name: Upsell by AMP
+    category: upsell
+    handles: [upsell-by-amp]
+    embeds: [1206128725646818650]
+    seen: ["github.com/chilion28/bundle-builder: config/settings_data.json"]
   - id: beeketing
     name: Beeketing
     category: upsell
@@ -1574,7 +2227,11 @@ apps:
     name: Bold Upsell
     category: upsell
     scripts: [upsells.boldapps.net, secure.apps.shappify.com/apps/upsell/]
-    seen: ["github.com/cakelord-1870/candyfunhouse.ca: index.html", copy from lumee-dev.myshopify.com]
+    embeds: [7944482028155771153]
+    seen:
+      - "github.com/cakelord-1870/candyfunhouse.ca: index.html"
+      - copy from lumee-dev.myshopify.com
+      - "github.com/MKTECHNOTRONS/africanancestry.com: index.html"
   - id: cross-sell
     name: Cross Sell
     category: upsell
@@ -1584,7 +2241,8 @@ apps:
     name: Essential Upsell
     category: upsell
     handles: [essential-upsell]
-    seen: ["github.com/happyaging2/shop-happy-aging: config/settings_data.json"]
+    embeds: [144831480468751239]
+    seen: ["github.com/happyaging2/shop-happy-aging: config/settings_data.json", public code that names essential-upsell-app-embed]
   - id: frequently-bought-together
     name: Frequently Bought Together by Code Black Belt
     category: upsell
@@ -1601,17 +2259,27 @@ apps:
     category: upsell
     scripts: [personalizer.io]
     seen: ["github.com/TwoBlindBrothers/02-13-24---New-Sunglasses---Live-theme: snippets/limespot.liquid"]
+  - id: monk
+    name: Monk Free Gift & Upsell
+    category: upsell
+    handles: [monk]
+    embeds: [7280966411886983154]
+    seen: ["github.com/therealadum/longruncoffee: config/settings_data.json"]
   - id: nosto
     name: Nosto
     category: upsell
+    handles: [nosto]
     scripts: [connect.nosto.com]
-    seen: ["github.com/Nosto/nosto-narvar: src/nosto-script-loader.js"]
+    seen: ["github.com/Nosto/nosto-narvar: src/nosto-script-loader.js", "public code that names shopify://apps/nosto"]
   - id: rebuy
     name: Rebuy
     category: upsell
     handles: [rebuy*]
     scripts: [rebuyengine.com]
-    seen: ["github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"]
+    embeds: [10641372206048101839]
+    seen:
+      - "github.com/Murrough-Foley/web-content-extraction-benchmark: dev/html/0583.html.gz"
+      - "github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"
   - id: recomatic
     name: Recomatic Related Products
     category: upsell
@@ -1627,11 +2295,24 @@ apps:
     category: upsell
     scripts: [stilyoapps.com/reconvert/]
     seen: [copy from titan-power-plus.myshopify.com]
+  - id: selleasy
+    name: Selleasy Upsell & Cross Sell
+    category: upsell
+    handles: [selleasy]
+    seen: ["public code that names shopify://apps/selleasy"]
+  - id: vitals
+    name: Vitals
+    category: upsell
+    handles: [vitals]
+    scripts: [vitals.app]
+    seen: [copy from 867a08-5f.myshopify.com, "public code that names shopify://apps/vitals"]
   - id: zipify-ocu
     name: Zipify One Click Upsell
     category: upsell
+    handles: [one-click-upsell-zipify-ocu, one-click-upsell]
     scripts: [zipify-ocu.s3.amazonaws.com]
-    seen: [copy from titan-power-plus.myshopify.com]
+    embeds: [3667842014806057753, 11753626725791430220]
+    seen: [copy from titan-power-plus.myshopify.com, "github.com/infoWebsystems/sleepytroll-usa: config/settings_data.json"]
 
   # video
   - id: easyvideo
@@ -1649,7 +2330,15 @@ apps:
     category: video
     handles: [tolstoy*]
     scripts: [gotolstoy.com]
-    seen: ["github.com/MKTECHNOTRONS/solvasabeauty.com: index.html"]
+    embeds: [4705145147225299685]
+    seen: ["github.com/MKTECHNOTRONS/solvasabeauty.com: index.html", "github.com/SainiSunil24/helloskin: config/settings_data.json"]
+  - id: videowise
+    name: Videowise
+    category: video
+    handles: [videowise*]
+    scripts: [assets.videowise.com]
+    embeds: [7885500093077574326]
+    seen: ["github.com/jaredricardo/teangle: config/settings_data.json", public code that loads assets.videowise.com]
 
   # wholesale
   - id: easylockdown
@@ -1662,6 +2351,12 @@ apps:
     category: wholesale
     handles: [o-request-a-quote]
     seen: ["github.com/james-iwebworx/All-Volleyball: config/settings_data.json"]
+  - id: wholesale-all-in-one
+    name: Wholesale All in One
+    category: wholesale
+    handles: [wholesale-all-in-one]
+    embeds: [18209738915288330680]
+    seen: ["github.com/captainactive/pcakes-dawn: config/settings_data.json"]
 
   # wishlist
   - id: smart-wishlist
@@ -1669,13 +2364,20 @@ apps:
     category: wishlist
     scripts: [smartwishlist.webmarked.net]
     seen: [copy from rystyle.myshopify.com]
+  - id: swish
+    name: Swish (Wishlist King)
+    category: wishlist
+    handles: [wishlist-king, swish-formerly-wishlist-king]
+    embeds: [4139971114690857691, 13655089695959051254, 6680288666557934739, 14197025361042770389, 3915993389370480168]
+    seen: ["github.com/cristianRiosA/theme_export_www_kennyflowers_com_january_2026: config/settings_data.json"]
   - id: swym
     name: Swym Wishlist Plus
     category: wishlist
-    handles: [wishlist-plus]
+    handles: [wishlist-plus, wishlist-shopify-app]
     scripts: ["*/swym-shopify.js", swymrelay.com]
     pixels: [1350849]
     seen:
       - copy from are-you-am-i.myshopify.com
       - "github.com/jaredricardo/hammitt: config/settings_data.json"
       - public code with the pixel's swymApiEndpoint
+      - public code that loads wishlist-shopify-app-540/assets/storefront-layout.js

@@ -31,7 +31,7 @@ type appEntry struct {
 	ID, Name, Category string
 	Handles, Scripts   []string
 	Pixels             []int64
-	Seen               []string
+	Embeds, Seen       []string
 }
 
 // LoadApps returns the built-in list, extended by the file at path.
@@ -137,12 +137,12 @@ func appsSyntaxError(text string, err error) error {
 }
 
 func (f *appsFile) entry(node *yaml.Node) error {
-	fields, err := appsFileFields(node, "id", "name", "category", "handles", "scripts", "pixels", "seen")
+	fields, err := appsFileFields(node, "id", "name", "category", "handles", "scripts", "pixels", "embeds", "seen")
 	if err != nil {
 		return err
 	}
 	var e appEntry
-	for _, key := range [...]string{"id", "name", "category", "handles", "scripts", "pixels", "seen"} {
+	for _, key := range [...]string{"id", "name", "category", "handles", "scripts", "pixels", "embeds", "seen"} {
 		for i, item := range appsFileItems(fields[key]) {
 			if item.Kind != yaml.ScalarNode || i > 0 && (key == "id" || key == "name" || key == "category") {
 				return appsFileError(item, "%s must be plain text", key)
@@ -158,8 +158,8 @@ func (f *appsFile) entry(node *yaml.Node) error {
 		return appsFileError(node, "the app has no id")
 	case isNew && e.Name == "":
 		return appsFileError(node, "app %q is new and so needs a name", e.ID)
-	case isNew && len(e.Handles)+len(e.Scripts)+len(e.Pixels) == 0:
-		return appsFileError(node, "app %q needs handles, scripts or pixels to be found by", e.ID)
+	case isNew && len(e.Handles)+len(e.Scripts)+len(e.Pixels)+len(e.Embeds) == 0:
+		return appsFileError(node, "app %q needs handles, scripts, pixels or embeds to be found by", e.ID)
 	}
 	f.entries = append(f.entries, &e)
 	return nil
@@ -201,6 +201,12 @@ func (f *appsFile) value(e *appEntry, key string, node *yaml.Node) error {
 		}
 		e.Pixels = append(e.Pixels, id)
 		return f.claim(node, "pixel", strconv.FormatInt(id, 10))
+	case "embeds":
+		if !embedPattern.MatchString(text) {
+			return appsFileError(node, `embed %q must be the number that ends the id "shopify-block-..."`, text)
+		}
+		e.Embeds = append(e.Embeds, text)
+		return f.claim(node, "embed", text)
 	case "seen":
 		e.Seen = append(e.Seen, text)
 	}

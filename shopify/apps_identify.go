@@ -80,15 +80,17 @@ func (found *foundApps) place(t appTrace) {
 }
 
 func (found foundApps) owner(t appTrace, name naming.Name) *foundApp {
+	if t.kind == traceBlock { // an app has one handle at a time
+		found = slices.DeleteFunc(slices.Clone(found), func(app *foundApp) bool {
+			return slices.ContainsFunc(app.traces, func(t appTrace) bool { return t.kind == traceBlock })
+		})
+	}
 	for _, app := range found {
 		if slices.ContainsFunc(app.traces, t.comesWith) {
 			return app
 		}
 	}
 	for _, app := range found {
-		if t.kind == traceBlock && slices.ContainsFunc(app.traces, func(t appTrace) bool { return t.kind == traceBlock }) {
-			continue // an app has one handle at a time
-		}
 		if slices.ContainsFunc(app.names, name.Resembles) {
 			return app
 		}
@@ -116,7 +118,7 @@ func (app *foundApp) add(t appTrace) {
 
 // comesWith reports whether the page's structure ties t to other's app.
 func (t appTrace) comesWith(other appTrace) bool {
-	return other.kind == traceBlock && t.block == other.handle ||
+	return t.block != "" && t.block == other.block ||
 		t.kind == traceExtension && other.kind == traceExtension && t.sameSource(other)
 }
 
@@ -130,6 +132,9 @@ func (t appTrace) sameSource(other appTrace) bool {
 
 // name is what the trace alone says its app is called.
 func (t appTrace) name() naming.Name {
+	if t.kind == traceElement {
+		return naming.FromBlockKey(t.handle)
+	}
 	name := naming.FromHandle(t.handle)
 	switch {
 	case name.ID != "":
@@ -142,4 +147,27 @@ func (t appTrace) name() naming.Name {
 		return naming.FromFile(t.url.file())
 	}
 	return naming.Name{}
+}
+
+// sameAs reports whether apps of two readings are one app although their IDs
+// differ, as when an unlisted app moves from a script tag to an app block.
+func (a App) sameAs(b App) bool {
+	if a.Category != "" && b.Category != "" {
+		return false // both are listed, so their IDs are fixed
+	}
+	ours, theirs := naming.FromHandle(a.Name), naming.FromHandle(b.Name)
+	return ours.Resembles(theirs) && theirs.Resembles(ours) ||
+		slices.ContainsFunc(a.Evidence, func(trace string) bool { return slices.Contains(b.Evidence, trace) })
+}
+
+// appsLacking returns the apps that others does not have, under their ID or another.
+func appsLacking(apps, others []App) []App {
+	apps, others = appsWithoutIDs(apps, others), appsWithoutIDs(others, apps)
+	return slices.DeleteFunc(apps, func(app App) bool { return slices.ContainsFunc(others, app.sameAs) })
+}
+
+func appsWithoutIDs(apps, of []App) []App {
+	return slices.DeleteFunc(slices.Clone(apps), func(app App) bool {
+		return slices.ContainsFunc(of, func(other App) bool { return other.ID == app.ID })
+	})
 }

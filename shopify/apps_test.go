@@ -15,6 +15,10 @@ func appBlock(handle, inside string) string {
 	return "<!-- BEGIN app block: shopify://apps/" + handle + "/blocks/embed/1 -->" + inside + "<!-- END app block -->"
 }
 
+func appElement(key, inside string) string {
+	return `<div id="shopify-block-AbC1x__` + key + `" class="shopify-block shopify-app-block">` + inside + "</div>"
+}
+
 func appScript(address string) string { return `<script src="` + address + `"></script>` }
 
 func appExtension(name, file string) string {
@@ -72,6 +76,22 @@ var appCases = []struct{ name, html, want string }{
 	{"one vendor, two apps", appBlock("zorb-shipping-bar", "") + appExtension("zorb-announcement-bar-3", "a.js"), "zorb-announcement-bar=Zorb Announcement Bar, zorb-shipping-bar=Zorb Shipping Bar"},
 	{"an app for a channel", appBlock("zorb-tiktok-pixel", "") + appPixel("APP", 4383523, "{}"), "tiktok=TikTok, zorb-tiktok-pixel=Zorb Tiktok Pixel"},
 
+	{"listed embed", appElement("15683396631634586217", ""), "shopify-inbox=Shopify Inbox"},
+	{"embed on an older page", `<div id="shopify-block-15683396631634586217" class="shopify-app-block">`, "shopify-inbox=Shopify Inbox"},
+	{"embed with a handle", appElement("zorb-popup-6b7effb0-33e7-433c-acc7-0a98ef2f9da6", ""), "zorb-popup=Zorb Popup"},
+	{"listed block in a section", appElement("instafeed_app_block_Xy7QkP", ""), "instafeed=Instafeed by Mintt"},
+	{"unlisted blocks in a section", appElement("zorb_reviews_zorb_stars_Xy7QkP", "") + appElement("zorb_reviews_grid_aB3dEf", ""), "zorb-reviews=Zorb Reviews"},
+	{"vendor's script in an embed", appElement("1234567890123", "<div></div>"+appScript("//cdn.zorb.example/a.js")) + appScript("//quux.example/a.js"), "zorb.example=Zorb"},
+	{"loader in an embed", appElement("1234567890123", appLoader(`s.src = "//code.tidio.co/x.js"`)), "tidio=Tidio"},
+	{"files in an embed", appElement("1234567890123", appExtension("zorb-1", "a.js")+appScript("//quux.example/shopify/a.js")), "zorb=Zorb"},
+	{"files in a listed embed", appElement("15683396631634586217", appExtension("zorb-1", "a.js")), "shopify-inbox=Shopify Inbox"},
+	{"unclosed div in an embed", appElement("1234567890123", "<div>") + `<div id="shopify-section-footer">` + appScript("//quux.example/a.js"), ""},
+	{"libraries in an embed", appElement("1234567890123", appScript("//unpkg.com/alpinejs")+appScript("//www.googletagmanager.com/gtag/js")), ""},
+	{"nameless elements", appElement("1234567890123", "") + appElement("94790f82-5e51-48a3-931a-93ef8892149f", "") + appElement("product_reviews_Xy7QkP", ""), ""},
+	{"renamed block with a listed script", appBlock("points-and-perks", appScript("//sdk.loyaltylion.net/a.js")), "loyaltylion=LoyaltyLion"},
+	{"another app's script in a block", appBlock("klaviyo", "") + appBlock("zorb", appScript("//static.klaviyo.com/a.js")), "klaviyo=Klaviyo, zorb=Zorb"},
+	{"general tag as a script tag", appScriptTags("www.googletagmanager.com/gtag/js"), ""},
+
 	{"nameless traces", appExtension("app-110", "core.min.js") + appScriptTags("d1x2y3z4w5.cloudfront.net/js/w.js") + appPixel("APP", 99, `{"shopId":"1"}`), ""},
 	{"Shopify's own", appScriptTags("cdn.shopify.com/shopifycloud/privacy-banner/storefront-banner.js") + appScript("//www.teahut.example/cdn/shopifycloud/shopify/assets/x.js"), ""},
 	{"the store's own", appScript("https://data.teahut.example/load.js?shop=tea-hut.myshopify.com"), ""},
@@ -117,6 +137,27 @@ func TestAppsIgnoreOrderAndRelease(t *testing.T) {
 	assert.Equal(t, want, parsedHome(t, themeHead+strings.Join(later, ""), nil).Apps)
 }
 
+func TestAnAppWithANewIDIsNoChange(t *testing.T) {
+	pixel := appPixel("APP", 99, `{"api":"https://quux.example/"}`)
+	for _, c := range []struct {
+		name, old, now string
+		changes        int
+	}{
+		{"script tag to block", appScriptTags("cdn.zorb.example/a.js"), appBlock("zorb-reviews", ""), 0},
+		{"renamed, with a trace in common", appBlock("zorb", appExtension("blip-1", "a.js")), appBlock("quux", appExtension("blip-2", "a.js")), 0},
+		{"to a listed trace", appBlock("tidio-live-chat-bots", ""), appScript("//code.tidio.co/x.js"), 0},
+		{"another vendor", appBlock("zorb-reviews", ""), appBlock("quux-reviews", ""), 2},
+		{"a plain name", appBlock("zorb-reviews", ""), appBlock("reviews", ""), 2},
+		{"another app of the vendor", appBlock("zorb-shipping-bar", ""), appBlock("zorb-announcement-bar", ""), 2},
+		{"two listed apps", appBlock("yotpo", ""), appBlock("yotpo-loyalty", ""), 2},
+		{"one beside its like", appBlock("quux-chat", "") + pixel, appBlock("quux-chat", "") + appBlock("quux-chat-bot", "") + pixel, 1},
+	} {
+		old, now := parsedHome(t, themeHead+c.old, nil), parsedHome(t, themeHead+c.now, nil)
+		assert.Len(t, CompareHomepages(old, now), c.changes, c.name)
+		assert.Len(t, CompareHomepages(now, old), c.changes, c.name)
+	}
+}
+
 func TestEveryBuiltinAppHasEvidenceAndCanBeFound(t *testing.T) {
 	list := BuiltinApps()
 	assert.GreaterOrEqual(t, list.Len(), 250)
@@ -133,6 +174,9 @@ func TestEveryBuiltinAppHasEvidenceAndCanBeFound(t *testing.T) {
 		}
 		for _, id := range e.Pixels {
 			traces = append(traces, appPixel("APP", int(id), "{}"))
+		}
+		for _, embed := range e.Embeds {
+			traces = append(traces, appElement(embed, ""))
 		}
 		for _, trace := range traces {
 			require.Equal(t, e.ID+"="+e.Name, appNames(parsedHome(t, themeHead+trace, nil).Apps), trace)

@@ -1,6 +1,7 @@
 package shopify
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -27,6 +28,7 @@ const (
 	traceTag                        // a script element
 	traceStyle                      // a stylesheet or preload
 	traceLoader                     // an address in a script that loads others
+	traceElement                    // the div around an app block in the body
 	tracePixel                      // a web pixel
 )
 
@@ -36,7 +38,7 @@ type appTrace struct {
 	handle string
 	url    assetURL
 	pixel  int64
-	block  string // the handle of the app block that it stands in
+	block  string // the key of the app block that it is or stands in
 }
 
 // String is the trace as evidence, without the parts that change at each release.
@@ -46,6 +48,8 @@ func (t appTrace) String() string {
 		return "app block: " + t.handle
 	case traceExtension:
 		return "extension: " + t.handle + "/" + t.url.file()
+	case traceElement:
+		return "block element: " + cmp.Or(t.handle, t.block)
 	case tracePixel:
 		return "pixel: " + strconv.FormatInt(t.pixel, 10)
 	}

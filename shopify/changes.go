@@ -175,7 +175,8 @@ func priceOrNone(d decimal.Decimal) string {
 }
 
 // CompareHomepages returns the apps that came and went between two readings,
-// and a change of theme. A merchant's new name for the same theme is no change.
+// and a change of theme. A merchant's new name for the same theme is no change,
+// nor is an unlisted app's new ID if its name or a trace shows it to be the same app.
 // Unless both pages are Shopify's there is nothing to compare.
 func CompareHomepages(old, now Homepage) []Change {
 	if !old.Shopify || !now.Shopify {
@@ -186,14 +187,8 @@ func CompareHomepages(old, now Homepage) []Change {
 		changes = append(changes, Change{Kind: ThemeChanged, Old: before, New: after})
 	}
 	only := func(kind ChangeKind, these, others []App) {
-		known := make(map[string]bool, len(others))
-		for _, app := range others {
-			known[app.ID] = true
-		}
-		for _, app := range these {
-			if !known[app.ID] {
-				changes = append(changes, Change{Kind: kind, Title: cmp.Or(app.Name, app.ID)})
-			}
+		for _, app := range appsLacking(these, others) {
+			changes = append(changes, Change{Kind: kind, Title: cmp.Or(app.Name, app.ID)})
 		}
 	}
 	only(AppAdded, now.Apps, old.Apps)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/botiquette/botiquette/shopify/internal/js"
+	"github.com/botiquette/botiquette/shopify/internal/naming"
 )
 
 // homeScan gathers a page's signals in one pass. It looks only where a browser
@@ -19,7 +20,7 @@ type homeScan struct {
 	list   *AppList
 	home   Homepage
 	traces appTraces
-	block  string // the handle of the app block being read
+	block  openBlock
 
 	ownHost        string
 	monitoredTheme Theme
@@ -49,19 +50,15 @@ func (s *homeScan) read(r io.Reader) error {
 			s.comment(z.Raw())
 		case html.StartTagToken, html.SelfClosingTagToken:
 			inline = s.tag(z)
+		case html.EndTagToken:
+			s.endTag(z.Raw())
 		}
 	}
 }
 
 func (s *homeScan) comment(raw []byte) {
 	text := bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("<!--")))
-	if rest, ok := bytes.CutPrefix(text, []byte("BEGIN app block: shopify://apps/")); ok {
-		handle, _, _ := bytes.Cut(rest, []byte("/"))
-		s.block = string(handle)
-		s.traces.add(appTrace{kind: traceBlock, handle: s.block})
-	} else if bytes.HasPrefix(text, []byte("END app block")) || bytes.HasPrefix(text, []byte("END app app block")) {
-		s.block = ""
-	} else if s.hasWallet && !s.hasTheme && bytes.HasPrefix(text, []byte("<script")) {
+	if !s.blockComment(text) && s.hasWallet && !s.hasTheme && bytes.HasPrefix(text, []byte("<script")) {
 		// Saved copies of a store often have Shopify's scripts commented out.
 		s.shopifyGlobal(text)
 	}
@@ -71,6 +68,8 @@ func (s *homeScan) comment(raw []byte) {
 func (s *homeScan) tag(z *html.Tokenizer) func([]byte) {
 	raw := z.Raw()
 	switch {
+	case isHTMLTag(raw, "div"):
+		s.startDiv(z)
 	case isHTMLTag(raw, "script"):
 		return s.scriptTag(z)
 	case isHTMLTag(raw, "link"):
@@ -83,7 +82,7 @@ func (s *homeScan) tag(z *html.Tokenizer) func([]byte) {
 	case isHTMLTag(raw, "img"):
 		s.noteImage(raw)
 	case isHTMLTag(raw, "body"):
-		s.block = "" // in case a minifier took the closing comment
+		s.block = openBlock{} // in case a minifier took the closing comment
 	}
 	return nil
 }
@@ -163,13 +162,18 @@ func (s *homeScan) resource(kind traceKind, address string) {
 	case strings.HasPrefix(u.path, "/cdn/shop"): // Shopify's files and the theme's
 		s.ownHost = cmp.Or(u.host, s.ownHost)
 	}
-	t := appTrace{kind: kind, url: u, block: s.block}
+	t := appTrace{kind: kind, url: u, block: s.block.key}
 	if name := u.extension(); name != "" {
 		t.kind, t.handle = traceExtension, name
 	} else if name := u.appProxy(); name != "" && kind == traceTag {
 		t.handle = name
-	} else if kind != traceScriptTag && !u.madeForShopify() && s.list.byURL(u) == nil {
+	} else if kind != traceScriptTag && !u.madeForShopify() && !t.fromBlocksVendor() && s.list.byURL(u) == nil {
 		return // the theme's own files, libraries and general tags
 	}
 	s.traces.add(t)
+}
+
+// fromBlocksVendor reports whether t is a script that an app block takes from its vendor.
+func (t appTrace) fromBlocksVendor() bool {
+	return t.block != "" && t.kind == traceTag && !t.url.onShopify() && naming.IsVendorHost(t.url.host)
 }

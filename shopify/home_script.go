@@ -45,9 +45,11 @@ func (s *homeScan) scriptCode(src []byte) {
 			s.resource(traceScriptTag, address.Text())
 		}
 	}
-	if s.block != "" {
+	if s.block.key != "" {
 		s.blockCode(src)
-		return
+		if s.block.divs == 0 {
+			return // the comment has named the app
+		}
 	}
 	for _, call := range [...]string{"createElement", "getScript", "XMLHttpRequest"} {
 		if bytes.Contains(src, []byte(call)) {
@@ -99,7 +101,7 @@ func (s *homeScan) shopifyGlobal(src []byte) {
 func (s *homeScan) blockCode(src []byte) {
 	for address := range js.URLs(src) {
 		if u := parseAssetURL("//" + string(address)); u.extension() != "" {
-			s.traces.add(appTrace{kind: traceExtension, handle: u.extension(), url: u, block: s.block})
+			s.traces.add(appTrace{kind: traceExtension, handle: u.extension(), url: u, block: s.block.key})
 			return
 		}
 	}

@@ -38,6 +38,22 @@ func FromHandle(handle string) Name {
 	return Name{ID: strings.Join(all, "-"), Title: title(all), words: words, joined: joined}
 }
 
+// FromBlockKey names an app after words that start with its handle and go on with
+// the name of one of its blocks. Where the handle ends is a guess: at a word
+// that comes again, as in "zorb-reviews-zorb-stars", or after the third.
+func FromBlockKey(key string) Name {
+	const usualWords = 3
+	words := Words(key)
+	n := 0
+	for n < min(len(words), usualWords) && !slices.Contains(words[:n], words[n]) {
+		n++
+	}
+	if name := FromHandle(strings.Join(words[:n], "-")); slices.ContainsFunc(name.words, func(w string) bool { return !isCommon(w) }) {
+		return name
+	}
+	return Name{}
+}
+
 // Verbatim names an app after every word of handle, filler or not.
 func Verbatim(handle string) Name {
 	words := Words(handle)
@@ -110,6 +126,13 @@ func fromVendor(host, path string) Name {
 		}
 	}
 	return name
+}
+
+// IsVendorHost reports whether host names one vendor, unlike a public CDN or the
+// host of a general tag.
+func IsVendorHost(host string) bool {
+	tenant, shared := tenantOf(host)
+	return !shared || tenant != ""
 }
 
 // tenantOf reports whether host belongs to a cloud or a public CDN, and returns

@@ -35,8 +35,8 @@ var common = set(`advanced analytics auto back best boost booster builder button
 
 var acronyms = set(`ai b2b bogo ccpa crm eu faq gdpr gtm ld json pdf seo sms ugc`)
 
-// sharedHosts holds the domains of clouds and public CDNs, and whether
-// customers choose their own first label there.
+// sharedHosts holds the domains of clouds, public CDNs and general tags, and
+// whether customers choose their own first label there.
 var sharedHosts = map[string]bool{
 	"amazonaws.com": true, "appspot.com": true, "azureedge.net": true, "azurefd.net": true, "azurewebsites.net": true,
 	"b-cdn.net": true, "cloudfunctions.net": true, "digitaloceanspaces.com": true, "firebaseapp.com": true,
@@ -48,6 +48,10 @@ var sharedHosts = map[string]bool{
 
 	"cloudflare.com": false, "cloudfront.net": false, "googleapis.com": false, "jsdelivr.net": false,
 	"r2.dev": false, "rackcdn.com": false, "unpkg.com": false,
+	"bootstrapcdn.com": false, "fontawesome.com": false, "jquery.com": false, "tailwindcss.com": false,
+
+	"facebook.net": false, "google.com": false, "googletagmanager.com": false, "gstatic.com": false,
+	"vimeo.com": false, "youtube.com": false,
 }
 
 func isCommon(word string) bool {
