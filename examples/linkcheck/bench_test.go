@@ -46,7 +46,7 @@ func largeStore(n int, served *atomic.Int64) http.HandlerFunc {
 // BenchmarkScale runs the program, with its pace lifted, on 10,000 and 100,000
 // pages. The target is at most 12 times the time, in under 300 MB.
 func BenchmarkScale(b *testing.B) {
-	binary := filepath.Join(isolate(b), "linkcheck")
+	binary := filepath.Join(isolate(b), "program")
 	out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput()
 	require.NoError(b, err, "%s", out)
 	policy := unpaced(b)
@@ -60,8 +60,10 @@ func BenchmarkScale(b *testing.B) {
 				if state == "memory" {
 					cmd.Args = append(cmd.Args, "--state=memory")
 				}
+				var stderr strings.Builder
+				cmd.Stderr = &stderr
 				start := time.Now()
-				require.EqualError(b, cmd.Run(), "exit status 1")
+				require.EqualError(b, cmd.Run(), "exit status 1", "%s", &stderr)
 				require.EqualValues(b, pages, served.Load())
 				usage := cmd.ProcessState
 				return time.Since(start).Seconds(), (usage.UserTime() + usage.SystemTime()).Seconds(), float64(usage.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
