@@ -85,9 +85,9 @@ const rules = "User-agent: *\nDisallow: /pages/b\nCrawl-delay: 3\n"
 func anyCrawl(t *rapid.T) crawl {
 	c := crawl{policy: anyPolicy(t), sites: fetchtest.Sites{}}
 	for _, origin := range origins {
-		site := fetchtest.Site{"/cdn/robots.txt": fetchtest.Text(rules)}
+		site := fetchtest.Site{"/cdn/robots.txt": fetchtest.Text(rules), "/pages/rules": fetchtest.HTML("no rules")}
 		site["/robots.txt"] = fetchtest.Sequence(anyReplies(t, fetchtest.Text(rules),
-			[]string{"/cdn/robots.txt", "/admin", "/", origins[0] + "/robots.txt", origins[2] + "/robots.txt"})...)
+			[]string{"/cdn/robots.txt", "/admin", "/pages/rules", origins[0] + "/robots.txt", origins[2] + "/robots.txt"})...)
 		for _, path := range paths {
 			site[path] = fetchtest.Sequence(anyReplies(t, fetchtest.HTML("a page"), []string{"/admin", "/pages/a", "/pages/b", origins[0] + path})...)
 		}
@@ -182,11 +182,7 @@ func TestACompliantBotIsNeverAccused(t *testing.T) {
 		if len(moved) > 0 {
 			opts.Robots = nil // the file was not the same throughout
 		}
-		toPage := slices.ContainsFunc(moved, func(r fetchtest.Request) bool { return r.Redirect.Path == "/" })
 		for name, format := range formats {
-			if toPage && name != "Caddy" {
-				continue // the page may redirect on, to any host, and these logs do not show it
-			}
 			var text strings.Builder
 			for _, r := range ended {
 				fmt.Fprintln(&text, format(r))

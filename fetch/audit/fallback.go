@@ -9,8 +9,9 @@ import (
 // A pageHop is an expected request: the target of a redirect from a path that
 // has a fallback. The redirect counts as a failure until the hop succeeds.
 type pageHop struct {
-	from *origin
-	path string
+	from    *origin
+	path    string
+	revoked bool
 }
 
 func (a *Auditor) judgeFallback(r *request, rule policy.Rule) {
@@ -30,7 +31,7 @@ func (a *Auditor) noteFailure(r *request, retry bool) {
 	failed := r.Status == 0 || r.Status >= 400 || r.Cut || r.redirected()
 	a.followPageHop(r, failed)
 
-	from := pageHop{r.origin, r.url.EscapedPath()}
+	from := pageHop{from: r.origin, path: r.url.EscapedPath()}
 	// With several services, what looks like a retry or a hop may be another's request.
 	alone := a.policy.Services == 1
 	if retry && alone {
@@ -67,21 +68,27 @@ func (a *Auditor) expectPageHop(r *request, hop pageHop) {
 	}
 }
 
-// followPageHop takes back the grant of a redirect that r has followed to a page.
+// followPageHop takes back the grant of a redirect that r has followed to a
+// page. r may be another caller's request, so a failure there restores the grant.
 func (a *Auditor) followPageHop(r *request, failed bool) {
 	if len(a.pageHops.entries) == 0 {
 		return
 	}
 	key := r.url.String()
 	hop := a.pageHops.find(key, r.Time)
-	delete(a.pageHops.entries, key)
 	switch {
 	case hop == nil:
+	case failed:
+		delete(a.pageHops.entries, key)
+		if hop.revoked {
+			a.grant(*hop, +1)
+		} else if r.redirected() {
+			a.expectPageHop(r, *hop)
+		}
 	case slices.ContainsFunc(r.origin.copies, func(c *robotsCopy) bool { return !c.allows(r) }):
-		// robots.txt may have stopped the hop, and r be another request.
-	case r.redirected():
-		a.expectPageHop(r, *hop)
-	case !failed:
+		// robots.txt may have stopped the hop.
+	case !hop.revoked:
+		hop.revoked = true
 		a.grant(*hop, -1)
 	}
 }

@@ -146,6 +146,9 @@ func TestEachBreachIsCaughtAloneAndItsEdgeIsNot(t *testing.T) {
 			steps: []any{robots, "/", gap, "/meta.json"}},
 		{name: "a fallback after a redirect that another caller got ahead of", site: fetchtest.Site{"/": fetchtest.Redirect("/products.json")},
 			steps: []any{robots, "/", gap, "/products.json", gap, "/meta.json"}},
+		{name: "a fallback after a hop that failed behind another request",
+			site:  fetchtest.Site{"/": fetchtest.Redirect("/pages/home"), "/pages/home": fetchtest.Sequence(ok, fetchtest.Status(500))},
+			steps: []any{robots, "/", gap, "/pages/home", gap, "/pages/home", gap, "/meta.json"}},
 		{name: "a fallback after a redirect that worked", site: fetchtest.Site{"/": fetchtest.Redirect("/pages/home")},
 			steps: []any{robots, "/", gap, "/pages/home", gap, "/meta.json"}, want: audit.Fallback},
 
