@@ -36,7 +36,7 @@ func (s *Scope) Never(u *url.URL) (Area, bool) {
 		more, stillContent := pathAreas(foldPath(buf[:0], reading))
 		found, content = found|more, content && stillContent
 	}
-	found |= queryAreas(buf[:0], u.RawQuery)
+	found |= queryAreas(buf[:0], u.RawQuery, u.Path == "/" || strings.HasSuffix(u.Path, "/index.php"))
 	// A headless store serves its catalogue and images from checkout.shop.example.
 	if !content {
 		found |= hostAreas(u.Hostname())
@@ -87,6 +87,8 @@ func pathAreas(path []byte) (found areas, content bool) {
 			found |= w.areas
 		case w.place == alone && top && len(extension) == 0 && bareEnds[string(trimSlash(path))]:
 			found |= w.areas
+		case w.place == personal && top && previous.place == person:
+			found |= w.areas
 		case (previous.place == permalink || previous.areas == cart) && quantities(segment):
 			found |= cart | checkout
 		case w.place == permalink && previous.place == route:
@@ -96,7 +98,7 @@ func pathAreas(path []byte) (found areas, content bool) {
 		case string(segment) == "demandware.static":
 			return found, true
 		}
-		top = top && (w.place == prefix || w.place == route || w.place == site || previous.place == site || locale(name) || digits(name))
+		top = top && (w.place == prefix || w.place == person || w.place == route || w.place == site || previous.place == site || locale(name) || digits(name))
 		previous = w
 	}
 	return found, content
@@ -191,8 +193,8 @@ func controllerAreas(path []byte) (found areas) {
 
 // queryAreas finds parameters that act, such as add-to-cart=7, and ones that
 // pick the page, such as route=checkout/cart. Other values are data: a search
-// for "cart" is no cart.
-func queryAreas(buf []byte, query string) (found areas) {
+// for "cart" is no cart. The query is atRoot if it goes to a site's front page.
+func queryAreas(buf []byte, query string, atRoot bool) (found areas) {
 	for query != "" {
 		end := 0
 		for end < len(query) && query[end] != '&' && query[end] != ';' {
@@ -227,6 +229,11 @@ func queryAreas(buf []byte, query string) (found areas) {
 			}
 			more, _ := pathAreas(folded)
 			found |= more | controllers[string(folded)]
+		case aRouteOrTerm:
+			if atRoot && bytes.IndexByte(folded, '/') >= 0 {
+				more, _ := pathAreas(folded)
+				found |= more
+			}
 		case aVerb:
 			if w := lookup(folded); w.place == anywhere || w.place == unmistakable {
 				found |= w.areas

@@ -46,6 +46,7 @@ var private = map[policy.Area]string{
 		/on/demandware.store/Sites-X-Site/en/Login-Show /on/demandware.store/Sites-X-Site/en/Address-List
 		/index.php?controller=authentication /index.php?controller=history /index.php?route=account/login /?action=logout
 		/ap/signin /ap/register /gp/css/order-history /gp/css/your-account /gp/your-account/order-details /identity/global/signin
+		/?q=user/login /index.php?q=user%2Fregister /?q=user/password /user/password /fr/user/password /users/password/new /user/reset/1/2/abc
 		/fr/mon-compte /fr/connexion /de/mein-konto /anmelden /mi-cuenta /minha-conta /mijn-account
 		https://accounts.shop.example/ https://signin.shop.example/ws/`,
 }
@@ -69,6 +70,7 @@ const public = `
 	/on/demandware.store/Sites-X-Site/en/Search-Show?q=cart /on/demandware.store/Sites-X-Site/en/Product-Show?pid=1
 	/shop?order=asc /shop/?orderby=price&order=desc /bags?sort=order /search?q=cart /search?q=add-to-cart /?s=checkout&post_type=product
 	/search.php?search_query=login /catalogsearch/result/?q=account /s?k=shopping+cart /search/cart /search/add-to-cart
+	/?q=login /?q=node/12 /search?q=bag/purse /fr/password /reset /users/anna /user/anna/password
 	/?return_to=/account /?ref=cart /?utm_source=checkout /shop?view=order /shop?page=2 /shop?category=bag /?type=basket
 	/index.php?controller=product&id_product=1 /index.php?route=product/search&search=cart /index.php?controller=search&s=cart
 	https://cart.example/ https://cart.co.uk/ https://checkout.myshopify.com/ https://bags.shop.example/

@@ -27,6 +27,8 @@ const (
 	// alone words count at the top with at most a verb after them: /session/new,
 	// but not /session/yoga.
 	alone
+	// personal words count right after a person: /user/password, but not /password.
+	personal
 	// permalink words count before variants and quantities: /buy/123:1.
 	permalink
 
@@ -34,6 +36,8 @@ const (
 	shelf
 	// A prefix can stand before any page, like a locale.
 	prefix
+	// A person is a prefix of someone's own pages.
+	person
 	// A route is a prefix of an application's own pages.
 	route
 	// A site is a prefix that is followed by a store's name: /s/outlet/bag.
@@ -122,6 +126,7 @@ var words = func() map[string]word {
 		accedi registrati registrazione aanmelden registreren rejestracja registrace ucet giris uyelik
 		вход войти регистрация`)
 	add(alone, account, `session sessions`)
+	add(personal, account, `password reset`)
 
 	add(shelf, 0, `
 		product products collection collections category categories productcategory producttag catalog catalogue
@@ -138,8 +143,8 @@ var words = func() map[string]word {
 		shop store stores boutique tienda loja negozio winkel sklep eshop webshop onlineshop online shopping
 		secure www web m mobile app apps a index default main home page frontend
 		int intl international global world row europe eur usa gbr can aus deu fra eng ger
-		api rest ajax v1 v2 v3 v4 storefront wpjson wc services webapp wcs servlet
-		my user users sales`)
+		api rest ajax v1 v2 v3 v4 storefront wpjson wc services webapp wcs servlet sales`)
+	add(person, 0, `my user users`)
 	add(route, 0, `gp ap`)
 	add(site, 0, `s`)
 	return m
@@ -195,8 +200,9 @@ type queryParameter struct {
 type valueKind uint8
 
 const (
-	aRoute valueKind = iota + 1 // a path within the application
-	aVerb                       // one word, which may also be a way to show a list
+	aRoute       valueKind = iota + 1 // a path within the application
+	aVerb                             // one word, which may also be a way to show a list
+	aRouteOrTerm                      // Drupal's route if it has a slash and goes to the front page, else a search
 )
 
 var parameters = merge(
@@ -204,6 +210,7 @@ var parameters = merge(
 	setOf(queryParameter{areas: orders}, `pay_for_order order-pay order-received cancel_order view-order`),
 	setOf(queryParameter{areas: account}, `customer-logout lost-password logout`),
 	setOf(queryParameter{holds: aRoute}, `route _route_ rest_route controller main_page dispatch cl pagename`),
+	setOf(queryParameter{holds: aRouteOrTerm}, `q`),
 	setOf(queryParameter{holds: aVerb}, `action act do task op cmd mode view page p screen target fnc wc-ajax edd_action`),
 )
 
