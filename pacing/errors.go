@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/botiquette/botiquette/internal/layer"
 )
 
 // A WaitError refuses a request whose wait is too long: longer than
@@ -29,7 +31,9 @@ func (e *WaitError) Error() string {
 }
 
 // Is matches [context.DeadlineExceeded] when the deadline was the cause.
-func (e *WaitError) Is(target error) bool { return e.Deadline && target == context.DeadlineExceeded }
+func (e *WaitError) Is(target error) bool {
+	return e.Deadline && (target == context.DeadlineExceeded || target == layer.ErrPersonal)
+}
 
 // Refused marks the error as a refusal: nothing was sent.
 func (e *WaitError) Refused() bool { return true }

@@ -41,16 +41,19 @@ func (x *exchange) send(base http.RoundTripper, req *http.Request, timeout time.
 	}
 	x.trace.GetConn, x.trace.GotConn, x.trace.WroteHeaders = x.getConn, x.gotConn, x.wroteHeaders
 
+	defer func() {
+		if x.body == nil { // also after a panic, which would otherwise cost the slots for good
+			x.end()
+		}
+	}()
 	resp, err := base.RoundTrip(req.WithContext(httptrace.WithClientTrace(x.ctx, &x.trace)))
 	x.reportLeaving(err)
 	if err != nil {
-		x.end()
 		return nil, x.explain(err)
 	}
 	x.heed(req.Context(), resp) // before the release, or the next request would slip out
 	resp.Request = req
 	if resp.Body == nil || resp.Body == http.NoBody {
-		x.end()
 		return resp, nil
 	}
 	x.body, resp.Body = resp.Body, x

@@ -2,7 +2,6 @@ package pacing
 
 import (
 	"container/list"
-	"context"
 	"sync"
 	"time"
 )
@@ -14,20 +13,26 @@ type line struct {
 
 	mu             sync.Mutex
 	headed         bool
-	resumed, fresh list.List     // of chan struct{}, closed when its owner becomes the head
-	notBefore      time.Time     // the head cannot leave earlier
+	resumed, fresh list.List // of chan struct{}, closed when its owner becomes the head
+	head           outlook
 	freed          chan struct{} // wakes a head that waits for a slot
+}
+
+// An outlook is what the head of a line knows about its wait.
+type outlook struct {
+	notBefore time.Time // it cannot leave earlier
+	spent     bool      // it waits for a token, so no burst is left for those behind it
 }
 
 func newLine() *line { return &line{freed: make(chan struct{}, 1)} }
 
 // A place is a request's position in a line.
 type place struct {
-	turn      chan struct{} // nil for a request that became the head at once
-	ahead     int
-	notBefore time.Time
-	list      *list.List
-	element   *list.Element
+	turn    chan struct{} // nil for a request that became the head at once
+	ahead   int
+	head    outlook
+	list    *list.List
+	element *list.Element
 }
 
 func (q *line) occupied() bool {
@@ -36,7 +41,7 @@ func (q *line) occupied() bool {
 	return q.headed
 }
 
-// join takes a place, which the caller must await or abandon.
+// join takes a place. The caller must abandon it, or wait for its turn and leave.
 func (q *line) join(resumed bool) place {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -44,23 +49,12 @@ func (q *line) join(resumed bool) place {
 		q.headed = true
 		return place{}
 	}
-	p := place{turn: make(chan struct{}), ahead: 1 + q.resumed.Len(), notBefore: q.notBefore, list: &q.resumed}
+	p := place{turn: make(chan struct{}), ahead: 1 + q.resumed.Len(), head: q.head, list: &q.resumed}
 	if !resumed {
 		p.ahead, p.list = p.ahead+q.fresh.Len(), &q.fresh
 	}
 	p.element = p.list.PushBack(p.turn)
 	return p
-}
-
-// await returns nil once p is the head, which must then leave.
-func (q *line) await(ctx context.Context, p place) error {
-	select {
-	case <-p.turn:
-		return nil
-	case <-ctx.Done():
-		q.abandon(p)
-		return context.Cause(ctx)
-	}
 }
 
 func (q *line) abandon(p place) {
@@ -82,7 +76,7 @@ func (q *line) leave() {
 }
 
 func (q *line) advance() {
-	q.notBefore = time.Time{}
+	q.head = outlook{}
 	for _, l := range [...]*list.List{&q.resumed, &q.fresh} {
 		if e := l.Front(); e != nil {
 			close(l.Remove(e).(chan struct{}))
@@ -93,10 +87,10 @@ func (q *line) advance() {
 }
 
 // expect tells those who join how long the head will wait.
-func (q *line) expect(t time.Time) {
+func (q *line) expect(o outlook) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.notBefore = t
+	q.head = o
 }
 
 // free tells the head that a slot has been released.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 )
@@ -22,6 +23,7 @@ type MemoryState struct {
 	// hosts wait. Zero means 500,000.
 	MaxHosts int
 
+	// Keys are cloned, since a host name is often a slice of a long URL or a page.
 	mu      sync.Mutex
 	global  bucket
 	buckets map[string]*bucket
@@ -52,7 +54,7 @@ func (m *MemoryState) Take(_ context.Context, c Claim) (Wait, error) {
 			return Wait{Full, sweepWhenFull}, nil
 		}
 		b = new(bucket)
-		m.buckets[c.Key] = b
+		m.buckets[strings.Clone(c.Key)] = b
 	}
 	b.admit(now, c.Limit, c.Delay)
 	if !c.Global.none() {
@@ -149,7 +151,7 @@ func (m *MemoryState) Pause(_ context.Context, name string, d time.Duration) err
 	m.makeRoom(now) // a pause is kept even without room
 	p := m.pauses[name]
 	p.until = later(p.until, now.Add(d))
-	m.pauses[name] = p
+	m.pauses[strings.Clone(name)] = p
 	return nil
 }
 
@@ -165,7 +167,7 @@ func (m *MemoryState) strike(host string) int {
 		p.strikes++
 		p.until = later(p.until, now)
 	}
-	m.pauses[host] = p
+	m.pauses[strings.Clone(host)] = p
 	return p.strikes
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/rand/v2"
 	"time"
+
+	"github.com/botiquette/botiquette/internal/layer"
 )
 
 // Another process cannot wake this one when it frees a slot, so the head of a
@@ -91,12 +93,27 @@ func (p *pass) enter(ctx context.Context, q *line) error {
 	} else if p.claim.Delay > limit.Every {
 		limit.Every, limit.Burst = p.claim.Delay, 1
 	}
-	least := float64(until(place.notBefore, time.Now())) + float64(max(place.ahead+1-limit.Burst, 0))*float64(limit.Every)
+	if place.head.spent {
+		limit.Burst = 1
+	}
+	least := float64(until(place.head.notBefore, time.Now())) + float64(max(place.ahead+1-limit.Burst, 0))*float64(limit.Every)
+
+	var reached bool
+	defer func() {
+		if !reached { // also if OnWait panics
+			q.abandon(place)
+		}
+	}()
 	if err := p.consent(ctx, Wait{reason, time.Duration(min(least, float64(maxPause)))}); err != nil {
-		q.abandon(place)
 		return err
 	}
-	return q.await(ctx, place)
+	select {
+	case <-place.turn:
+		reached = true
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // wait sleeps through w, as the head of q if there is one.
@@ -106,7 +123,9 @@ func (p *pass) wait(ctx context.Context, w Wait, q *line) error {
 	}
 	if !w.Reason.busy() {
 		if q != nil {
-			q.expect(time.Now().Add(w.For))
+			// Jitter holds a request back while the bucket still has tokens.
+			spent := w.Reason == HostRate && p.claim.Limit.Jitter == 0 || w.Reason == GlobalRate && p.claim.Global.Jitter == 0
+			q.expect(outlook{time.Now().Add(w.For), spent})
 		}
 		return sleep(ctx, w.For)
 	}
@@ -135,7 +154,7 @@ func (p *pass) consent(ctx context.Context, w Wait) error {
 	if most := p.limiter.maxWait(); imposed && w.For > most || w.Reason == Full && end.Sub(p.since) > most {
 		return &WaitError{Host: p.claim.Host, Reason: w.Reason, RetryAt: end}
 	}
-	if deadline, ok := ctx.Deadline(); ok && !end.Before(deadline) {
+	if deadline, ok := layer.Deadline(ctx); ok && !end.Before(deadline) {
 		return &WaitError{Host: p.claim.Host, Reason: w.Reason, RetryAt: end, Deadline: true}
 	}
 	if p.terms.OnWait != nil && w.Reason != p.announced {
