@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"runtime/debug"
 	"strings"
 	"time"
+
+	"github.com/botiquette/botiquette/internal/layer"
 )
 
 // A cacheKey names an entry. Entries hold one bot's rules only, so a Transport
@@ -32,6 +36,7 @@ type query struct {
 	userAgent string
 	via       *query // the origin that redirects here, if any
 	viaStatus int
+	deadline  time.Time // of the caller for whom the fetch is made, if it has one
 }
 
 // An answer is the entry that governs an origin, at the end of any redirects.
@@ -65,9 +70,10 @@ func (t *Transport) follow(ctx context.Context, start query, moved *entry) (answ
 	a := answer{moved, start.Origin, moved.fetched, moved.expires}
 	q, redirects := start, moved.Redirects
 	for a.entry.Kind == kindMoved && redirects <= maxRedirects {
-		q = query{cacheKey{*a.entry.MovedTo, q.name}, q.userAgent, new(q), a.entry.Status}
+		q = query{cacheKey: cacheKey{*a.entry.MovedTo, q.name}, userAgent: q.userAgent, via: new(q), viaStatus: a.entry.Status}
 		e, err := t.lookup(ctx, q)
-		if _, stateDown := errors.AsType[*StateError](err); stateDown || ctx.Err() != nil {
+		_, stateDown := errors.AsType[*StateError](err)
+		if stateDown || ctx.Err() != nil || errors.Is(err, layer.ErrPersonal) && errors.Is(err, context.DeadlineExceeded) {
 			return answer{}, cmp.Or(err, ctx.Err())
 		}
 		if err != nil {
@@ -95,7 +101,7 @@ func (t *Transport) strand(key cacheKey, moved *entry, err error) *entry {
 	e.fail(err, moved.Failures, 0)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.cache.get(key) == moved {
+	if t.cache.get(key) == moved && !errors.Is(err, layer.ErrPersonal) {
 		t.keep(key.clone(), &e)
 	}
 	return &e
@@ -122,6 +128,10 @@ type flight struct {
 	err   error
 }
 
+// A panicError carries a panic from a flight's goroutine, where nothing could
+// recover it, to the callers.
+type panicError struct{ error }
+
 // lookup returns an entry that has not expired, from the cache or from a flight.
 func (t *Transport) lookup(ctx context.Context, q query) (*entry, error) {
 	for {
@@ -137,7 +147,8 @@ func (t *Transport) lookup(ctx context.Context, q query) (*entry, error) {
 			return nil, err
 		}
 		f := t.flights[q.cacheKey]
-		if f == nil {
+		launched := f == nil
+		if launched {
 			f = t.launch(ctx, q, e)
 		}
 		f.waiters++
@@ -145,6 +156,12 @@ func (t *Transport) lookup(ctx context.Context, q query) (*entry, error) {
 
 		select {
 		case <-f.done:
+			if p, ok := errors.AsType[panicError](f.err); ok {
+				panic(p.error)
+			}
+			if !launched && errors.Is(f.err, layer.ErrPersonal) {
+				continue
+			}
 			if f.err != nil || f.entry != nil && time.Now().Before(f.entry.expires) {
 				return f.entry, f.err
 			}
@@ -162,6 +179,7 @@ func (t *Transport) lookup(ctx context.Context, q query) (*entry, error) {
 // launch starts the flight that replaces old. The caller holds t.mu.
 func (t *Transport) launch(ctx context.Context, q query, old *entry) *flight {
 	q.cacheKey = q.clone()
+	q.deadline, _ = ctx.Deadline()
 	ctx, cancel := context.WithCancel(untraced{context.WithoutCancel(ctx)})
 	f := &flight{cancel: cancel, done: make(chan struct{})}
 	if t.flights == nil {
@@ -194,11 +212,16 @@ func (t *Transport) callOff(key cacheKey, f *flight) bool {
 	return true
 }
 
-func (t *Transport) load(ctx context.Context, q query, old *entry) (*entry, error) {
+func (t *Transport) load(ctx context.Context, q query, old *entry) (e *entry, err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = panicError{fmt.Errorf("robots: panic while fetching robots.txt: %v\n\n%s", v, debug.Stack())}
+		}
+	}()
 	if t.State != nil {
 		return t.loadShared(ctx, q, old)
 	}
-	e, _, err := t.fetch(ctx, q, old)
+	e, _, err = t.fetch(ctx, q, old)
 	return e, err
 }
 

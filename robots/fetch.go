@@ -54,6 +54,9 @@ func (t *Transport) fetch(ctx context.Context, q query, old *entry) (*entry, []b
 		source := ""
 		if e.Redirects > 0 {
 			source = u.String()
+		} else if !q.deadline.IsZero() {
+			// Later hops are not hurried: to refuse one would waste the earlier ones.
+			req = req.WithContext(layer.WithDeadline(ctx, q.deadline))
 		}
 		conditional := old != nil && old.Source == source && old.condition(req.Header)
 

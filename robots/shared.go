@@ -94,6 +94,7 @@ func (t *Transport) fetchShared(ctx context.Context, q query) (*entry, error) {
 	}
 
 	held, stop := l.hold(ctx)
+	defer stop() // after a panic
 	e, body, err := t.fetch(held, q, old)
 	if err != nil && held.Err() != nil {
 		err = context.Cause(held)
