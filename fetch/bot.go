@@ -124,6 +124,11 @@ func New(p policy.Policy, cfg Config) (*Bot, error) {
 	} else {
 		b.ledger = &memoryLedger{maxMarks: int(b.maxMemory / 4 / bytesPerMark)}
 	}
+	if b.key != nil {
+		if err := b.signer(nil).Validate(); err != nil {
+			return nil, err
+		}
+	}
 	b.whole = b.stack(b.newRobots(b.robotsState()), nil)
 	return b, nil
 }
@@ -150,18 +155,22 @@ func (b *Bot) stack(rules *robots.Transport, merchant *signing.Merchant) *Visit 
 	var rt http.RoundTripper = sender{b}
 	if b.key != nil || merchant != nil {
 		// Below pacing, so that no signature grows old in a queue.
-		rt = &signing.Transport{
-			Base:     rt,
-			Key:      b.key,
-			Agent:    b.policy.SignatureAgent,
-			Form:     signing.Form(b.policy.Signature.Form),
-			Cover:    b.policy.Signature.Cover,
-			Merchant: merchant,
-		}
+		rt = b.signer(merchant)
 	}
 	// Below robots.txt and retries, so that each of their requests waits its turn.
 	rt = &pacing.Transport{Base: rt, Limiter: b.limiter, Timeout: b.policy.Timeout}
 	return &Visit{bot: b, robots: rules, paced: rt, merchant: merchant}
+}
+
+func (b *Bot) signer(merchant *signing.Merchant) *signing.Transport {
+	return &signing.Transport{
+		Base:     sender{b},
+		Key:      b.key,
+		Agent:    b.policy.SignatureAgent,
+		Form:     signing.Form(b.policy.Signature.Form),
+		Cover:    b.policy.Signature.Cover,
+		Merchant: merchant,
+	}
 }
 
 // Client returns a new client that sends through [Bot.Transport]. Give it a

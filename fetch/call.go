@@ -83,7 +83,7 @@ func (c *call) do() (*http.Response, error) {
 		return nil, v.pageLimit()
 	}
 	defer c.settle()
-	return c.retry(c.attempt)
+	return c.retry()
 }
 
 // attempt sends the request once.

@@ -16,10 +16,10 @@ const (
 	maxKeptBody = 1 << 20
 )
 
-// retry calls attempt until it gives an outcome that stands, or the policy's
+// retry makes attempts until one gives an outcome that stands, or the policy's
 // retries are spent. When a retry is refused, the last outcome stands.
-func (c *call) retry(attempt func() (*http.Response, error)) (*http.Response, error) {
-	resp, err := attempt()
+func (c *call) retry() (*http.Response, error) {
+	resp, err := c.attempt()
 	for n := range c.bot.policy.Retries {
 		ctx := c.req.Context()
 		wait := min(firstRetryWait<<min(n, 10), c.bot.policy.MaxWait)
@@ -35,7 +35,7 @@ func (c *call) retry(attempt func() (*http.Response, error)) (*http.Response, er
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
-		nextResp, nextErr := attempt()
+		nextResp, nextErr := c.attemptAgain()
 		if Refused(nextErr) {
 			_ = c.explain(nextErr) // for the observer
 			break
@@ -43,6 +43,13 @@ func (c *call) retry(attempt func() (*http.Response, error)) (*http.Response, er
 		resp, err = nextResp, nextErr
 	}
 	return resp, err
+}
+
+func (c *call) attemptAgain() (*http.Response, error) {
+	if err := c.checkSite(); err != nil {
+		return nil, err
+	}
+	return c.attempt()
 }
 
 func idempotent(method string) bool {

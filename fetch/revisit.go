@@ -116,8 +116,11 @@ func (c *call) noteFailure(resp *http.Response, err error) {
 // failed reports whether the outcome is bad, and is none of the bot's own doing.
 func (c *call) failed(resp *http.Response, err error) bool {
 	if err == nil {
-		status := resp.StatusCode
-		return status >= 400 || status >= 300 && status != http.StatusNotModified && resp.Header.Get("Location") == ""
+		if status := resp.StatusCode; status/100 != 3 || status == http.StatusNotModified {
+			return status >= 400
+		}
+		_, err := resp.Location()
+		return err != nil
 	}
 	if wait, ok := errors.AsType[*pacing.WaitError](err); ok && wait.Deadline {
 		return false

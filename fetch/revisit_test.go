@@ -88,6 +88,7 @@ func TestFallbackNeedsAFailure(t *testing.T) {
 		"a refused redirect":        {[]http.Handler{fetchtest.Redirect("/password")}, true},
 		"a redirect to a failure":   {[]http.Handler{fetchtest.Redirect("/en?broken")}, true},
 		"a redirect to nowhere":     {[]http.Handler{fetchtest.Status(302)}, true},
+		"a redirect to no URL":      {[]http.Handler{fetchtest.Status(302).With("Location", "/100%")}, true},
 		"another origin's failure":  {[]http.Handler{fetchtest.Redirect(other)}, false},
 	} {
 		t.Run(name, func(t *testing.T) {

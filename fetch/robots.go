@@ -8,10 +8,13 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/botiquette/botiquette/fetch/policy"
+	"github.com/botiquette/botiquette/internal/layer"
 	"github.com/botiquette/botiquette/robots"
 )
 
@@ -87,6 +90,30 @@ func (f *forgets) of(host string) *atomic.Uint32 {
 	return &f[maphash.String(hashSeed, host)%uint64(len(f))]
 }
 
+// heeded is how far a visit's own copies of robots.txt have caught up with [forgets].
+type heeded struct {
+	mu     sync.Mutex
+	counts map[string]uint32
+}
+
+// heedForgets drops the visit's own copy for host if ForgetRobots has been
+// called for it since the visit last looked.
+func (v *Visit) heedForgets(ctx context.Context, host string) {
+	if !v.bot.policy.Robots.PerVisit {
+		return
+	}
+	h := &v.heeded
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if count := v.bot.forgets.of(host).Load(); count != h.counts[host] {
+		if h.counts == nil {
+			h.counts = map[string]uint32{}
+		}
+		h.counts[strings.Clone(host)] = count
+		_ = v.robots.Forget(ctx, host) // with no State it cannot fail
+	}
+}
+
 // permits is what robots.txt last said about a call.
 type permits struct {
 	robots.Permit
@@ -94,6 +121,7 @@ type permits struct {
 }
 
 func (c *call) permit() (robots.Permit, error) {
+	c.visit.heedForgets(c.req.Context(), c.req.URL.Hostname())
 	permit, err := c.visit.robots.Check(c.req.Context(), c.req.URL)
 	if err != nil && c.foreign {
 		// Object stores answer 403 for any file that they do not have.
@@ -107,9 +135,16 @@ func (c *call) permit() (robots.Permit, error) {
 // obeyRobots takes step 3, and passes the site's Crawl-delay on to pacing.
 func (c *call) obeyRobots() error {
 	forgets := c.bot.forgets.of(c.req.URL.Hostname()).Load()
+	asked := time.Now()
 	permit, err := c.permit()
 	if err != nil {
 		return err
+	}
+	// The site may have been excluded during a fetch. Only a permit shows that there was none.
+	if permit.Fetched.IsZero() || !permit.Fetched.Before(asked) {
+		if err := c.checkSite(); err != nil {
+			return err
+		}
 	}
 	c.permits = permits{permit, forgets}
 	if c.purpose == Asset {
@@ -126,14 +161,16 @@ func (c *call) obeyRobots() error {
 		c.terms.NotBefore = permit.Fetched.Add(delay)
 	}
 	// Without this the bot would read robots.txt for ever and nothing else.
-	if gap := max(delay, leastGap(p.Pace.Host), leastGap(p.Pace.Global)); gap >= p.Robots.Refresh && delay <= p.MaxWait {
+	if gap := max(delay, c.leastGap(p.Pace.Host), c.leastGap(p.Pace.Global)); gap >= p.Robots.Refresh && delay <= p.MaxWait {
 		return refuse(RuleWait, fmt.Sprintf("robots.txt runs out after %v, before the gap of %v that must follow it", p.Robots.Refresh, gap))
 	}
 	return nil
 }
 
-func leastGap(l policy.Limit) time.Duration {
-	if l.Burst > 1 {
+// leastGap returns how long after robots.txt l lets the call leave. A call for
+// which robots.txt has run out once has found the burst spent.
+func (c *call) leastGap(l policy.Limit) time.Duration {
+	if l.Burst > 1 && !c.terms.Resumed {
 		return 0
 	}
 	return l.Every
@@ -159,8 +196,18 @@ func (robotsFetcher) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err == nil {
 		resp, err = c.fetchRobots()
 	}
-	return c.finish(resp, err)
+	resp, err = c.finish(resp, err)
+	if e, ok := errors.AsType[*RefusedError](err); ok && (e.Rule == RuleHost || e.Rule == RuleMerchant) {
+		err = visitError{e}
+	}
+	return resp, err
 }
+
+// A visitError refuses robots.txt for a reason that binds one visit only.
+type visitError struct{ error }
+
+func (e visitError) Unwrap() error      { return e.error }
+func (visitError) Is(target error) bool { return target == layer.ErrPersonal }
 
 func (c *call) fetchRobots() (*http.Response, error) {
 	if err := c.checkSite(); err != nil {

@@ -135,3 +135,25 @@ func TestRobotsRedirectsKeepThePolicy(t *testing.T) {
 		})
 	}
 }
+
+func TestOneVisitsHostsDoNotRefuseAnotherVisit(t *testing.T) {
+	withBot(t, allowAll, func(t *testing.T, r *rig) {
+		r.page("/robots.txt", fetchtest.Redirect(other+"/robots.txt"))
+		narrow, _ := r.visit(fetch.VisitOptions{Hosts: []string{"shop.example"}})
+		assert.ErrorContains(t, narrow.refused(fetch.RuleRobots, shop), "other.example is not one of the visit's hosts")
+		assert.Equal(t, []string{shop + "/robots.txt"}, r.Log().URLs())
+		r.get(shop)
+		assert.Equal(t, []string{shop + "/robots.txt", other + "/robots.txt", shop + "/"}, r.Log().URLs())
+	})
+}
+
+func TestForgetRobotsReachesAVisitsOwnCopy(t *testing.T) {
+	withBot(t, allowAll+"robots: {refresh: visit}", func(t *testing.T, r *rig) {
+		r.get(shop)
+		r.robots("User-agent: *", "Disallow: /")
+		require.NoError(t, r.bot.ForgetRobots(t.Context(), shop))
+		r.refused(fetch.RuleRobots, shop)
+		r.refused(fetch.RuleRobots, shop)
+		assert.Equal(t, []string{"/robots.txt", "/", "/robots.txt"}, r.Log().Paths())
+	})
+}

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -36,6 +37,9 @@ func (s sender) RoundTrip(req *http.Request) (*http.Response, error) {
 		c.emit(Event{Kind: Sent, Duration: start.Sub(c.queued)})
 	}
 	resp, err := s.bot.wire.RoundTrip(req)
+	if resp == nil && err == nil {
+		err = errors.New("fetch: Config.Base or Config.Wrap returned neither a response nor an error")
+	}
 	if s.bot.observe != nil {
 		c.answered(resp, err, time.Since(start))
 	}

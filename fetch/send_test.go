@@ -37,6 +37,7 @@ func TestNewSaysWhatIsMissing(t *testing.T) {
 		cfg   fetch.Config
 	}{
 		`5.*keygen`:           {signed, fetch.Config{}},
+		`signing: .*key`:      {signed, fetch.Config{Key: new(signing.Key)}},
 		`5.*BrowserUserAgent`: {"user_agent: browser", fetch.Config{}},
 		`control character`:   {"user_agent: browser", fetch.Config{BrowserUserAgent: "a\r\nCookie: b"}},
 		`AllowPrivate`:        {"", fetch.Config{Base: http.DefaultTransport}},

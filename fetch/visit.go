@@ -41,6 +41,7 @@ type Visit struct {
 	hosts    map[site]bool
 	maxPages int64
 	pages    atomic.Int64
+	heeded   heeded
 }
 
 // Visit begins a visit. It fails if a host cannot be read or the merchant's
@@ -104,6 +105,7 @@ func (v *Visit) Sitemaps(ctx context.Context, u *url.URL) (sitemaps []string, er
 		if err := c.checkSite(); err != nil {
 			return err
 		}
+		v.heedForgets(ctx, c.req.URL.Hostname())
 		sitemaps, err = v.robots.Sitemaps(c.req.Context(), c.req.URL)
 		return err
 	})
