@@ -55,7 +55,7 @@ func TestMistakesAreExplained(t *testing.T) {
 			"would end with this":       {"exclude", "shop.example", "--state", "memory"},
 			"--workers must be":         {"run", "--workers", "0"},
 			"--format must be one of":   {"export", "--format", "xls"},
-			"bot.yaml: line 2":                {"read", "shop.example", "--policy", write(t, "bot.yaml", "name: X\nalow: []")},
+			"bot.yaml: line 2":          {"read", "shop.example", "--policy", write(t, "bot.yaml", "name: X\nalow: []")},
 			"no such file or directory": {"read", "shop.example", "--apps", filepath.Join(t.TempDir(), "apps.yaml")},
 		} {
 			got := w.exec(args...)

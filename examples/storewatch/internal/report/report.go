@@ -146,7 +146,7 @@ func productCharts(s tracker.Store, catalogue shopify.Snapshot, events []tracker
 			now += ", sold out"
 		}
 		charts = append(charts, productChart{
-			Title: tracker.Event{Change: shopify.Change{Title: listing.Title, Variant: b.offer.Title}}.Subject(),
+			Title: tracker.Event{Title: listing.Title, Variant: b.offer.Title}.Subject(),
 			URL:   s.Origin + shopify.ProductPath(listing.Handle, b.offer.ID),
 			Now:   now,
 			Chart: newChart(offerSteps(b.offer, moves[b.offer.ID], start), s.Feed.Read, narrow),
