@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -109,8 +110,15 @@ func (c *call) waiting(w pacing.Wait) {
 
 func (c *call) paused(d time.Duration) { c.emit(Event{Kind: Paused, Duration: d}) }
 
+// errStopped stands for the cancellation with which pacing ends an attempt,
+// which would read as the caller's own.
+var errStopped = errors.New("fetch: the attempt lost its connection or its turn")
+
 func (c *call) answered(resp *http.Response, err error, took time.Duration) {
 	if err != nil {
+		if errors.Is(err, context.Canceled) && c.req.Context().Err() == nil {
+			err = errStopped
+		}
 		c.emit(Event{Kind: Failed, Duration: took, Err: err})
 		return
 	}

@@ -54,3 +54,15 @@ func TestBaseThatReturnsNothingIsAnError(t *testing.T) {
 		assert.ErrorContains(t, r.refused(fetch.RuleRobots, shop), "neither a response nor an error")
 	})
 }
+
+func TestRequestThatLeftCountsDespiteAPanic(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "allow: [{path: /, every: 1h}]", fetch.Config{Observe: func(e fetch.Event) {
+			if e.Kind == fetch.Replied && e.Purpose == fetch.Page {
+				panic("a bug in Observe")
+			}
+		}})
+		assert.Panics(t, func() { r.get(shop) })
+		r.refused(fetch.RuleRevisit, shop)
+	})
+}

@@ -53,7 +53,9 @@ func onSockets(t *testing.T, test func(t *testing.T, web *fetchtest.Web, base *h
 
 func TestLostConnectionIsNotResentUnpaced(t *testing.T) {
 	onSockets(t, func(t *testing.T, web *fetchtest.Web, base *http.Transport, origin string) {
-		r := rigOn(t, web, allowAll+"pace: {host: {every: 1ms, concurrent: 3}}", fetch.Config{Base: base})
+		r := rigOn(t, web, allowAll+"pace: {host: {every: 1ms, concurrent: 3}}", fetch.Config{Base: base, Observe: func(e fetch.Event) {
+			assert.NotErrorIs(t, e.Err, context.Canceled, "the caller cancelled nothing")
+		}})
 		// Leave three idle connections, on each of which net/http would try again.
 		var arrived, wg sync.WaitGroup
 		arrived.Add(3)

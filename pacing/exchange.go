@@ -24,13 +24,14 @@ type exchange struct {
 	trace   httptrace.ClientTrace
 	traced  atomic.Bool // the base reports its connections, as http.Transport does
 	written atomic.Bool
+	h2      atomic.Bool // the latest connection speaks HTTP/2
 	left    atomic.Pointer[time.Time]
 
 	body    io.ReadCloser
 	unwatch func() bool
 }
 
-func (x *exchange) send(base http.RoundTripper, req *http.Request, timeout time.Duration) (*http.Response, error) {
+func (x *exchange) send(base http.RoundTripper, req *http.Request, timeout time.Duration) (resp *http.Response, err error) {
 	if timeout > 0 {
 		x.ctx, x.cancel = context.WithTimeoutCause(req.Context(), timeout, timeoutError(timeout))
 	} else {
@@ -41,13 +42,14 @@ func (x *exchange) send(base http.RoundTripper, req *http.Request, timeout time.
 	}
 	x.trace.GetConn, x.trace.GotConn, x.trace.WroteHeaders = x.getConn, x.gotConn, x.wroteHeaders
 
+	// Deferred, so that a panic neither costs the slots nor hides that the request left.
 	defer func() {
-		if x.body == nil { // also after a panic, which would otherwise cost the slots for good
-			x.end()
+		if x.body == nil {
+			defer x.end()
 		}
+		x.reportLeaving(err)
 	}()
-	resp, err := base.RoundTrip(req.WithContext(httptrace.WithClientTrace(x.ctx, &x.trace)))
-	x.reportLeaving(err)
+	resp, err = base.RoundTrip(req.WithContext(httptrace.WithClientTrace(x.ctx, &x.trace)))
 	if err != nil {
 		return nil, x.explain(err)
 	}
@@ -63,7 +65,11 @@ func (x *exchange) send(base http.RoundTripper, req *http.Request, timeout time.
 
 func (x *exchange) getConn(string) {
 	x.traced.Store(true)
-	if x.written.Load() {
+	switch {
+	case !x.written.Load():
+	case x.h2.Load():
+		x.stop(errTurnedAway)
+	default:
 		x.stop(ErrConnectionLost)
 	}
 }
@@ -74,6 +80,8 @@ func (x *exchange) wroteHeaders() { x.written.Store(true) }
 // which the request can be held.
 func (x *exchange) gotConn(info httptrace.GotConnInfo) {
 	x.getConn("")
+	secure, ok := info.Conn.(interface{ ConnectionState() tls.ConnectionState })
+	x.h2.Store(ok && secure.ConnectionState().NegotiatedProtocol == "h2")
 	if x.ctx.Err() == nil {
 		err := x.depart(x.ctx)
 		if err == nil {
@@ -86,10 +94,8 @@ func (x *exchange) gotConn(info httptrace.GotConnInfo) {
 	}
 	// HTTP/1 writes a request without looking at its context again. HTTP/2
 	// looks, and its connection carries other requests.
-	if c, ok := info.Conn.(interface{ ConnectionState() tls.ConnectionState }); !ok || c.ConnectionState().NegotiatedProtocol != "h2" {
-		if info.Conn != nil {
-			_ = info.Conn.Close() // the request has failed already
-		}
+	if !x.h2.Load() && info.Conn != nil {
+		_ = info.Conn.Close() // the request has failed already
 	}
 }
 

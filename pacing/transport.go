@@ -10,6 +10,10 @@ import (
 	"github.com/botiquette/botiquette/internal/layer"
 )
 
+// maxTurnedAway is how often a request queues again after an HTTP/2 server has
+// turned it away, as servers do when they retire a connection.
+const maxTurnedAway = 2
+
 // Transport is an [http.RoundTripper] that holds each request until its
 // [Limiter] lets it leave. It is safe for concurrent use.
 //
@@ -44,18 +48,23 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if limiter == nil {
 		limiter = &t.own
 	}
-	for {
+	for turnedAway := 0; ; {
 		x := new(exchange)
 		if err := limiter.admit(req.Context(), host, &x.pass); err != nil {
 			return layer.Reject(req, err)
 		}
 		resp, err := x.send(layer.Base(t.Base), req, t.Timeout)
-		if !errors.Is(err, errRequeue) {
+		switch {
+		case errors.Is(err, errRequeue):
+			err = &WaitError{Host: host, Reason: HostRate, RetryAt: time.Now()}
+		case errors.Is(err, errTurnedAway) && turnedAway < maxTurnedAway:
+			turnedAway++
+		default:
 			return resp, err
 		}
 		again, ok := layer.Rewind(req)
 		if !ok {
-			return nil, &WaitError{Host: host, Reason: HostRate, RetryAt: time.Now()}
+			return nil, err
 		}
 		req = again
 	}
