@@ -42,6 +42,15 @@ func TestCrawlDelayCountsFromRobots(t *testing.T) {
 	}
 }
 
+func TestCrawlDelayCountsFromRobotsOnAnotherHost(t *testing.T) {
+	withBot(t, allowAll, func(t *testing.T, r *rig) {
+		r.page("/robots.txt", fetchtest.Redirect(other+"/robots.txt"))
+		r.Set("*", "/robots.txt", fetchtest.Slow(5*time.Second, fetchtest.Text("User-agent: *", "Crawl-delay: 30")))
+		r.get(shop)
+		assert.Equal(t, seconds(0, 0, 35), r.Log().Offsets())
+	})
+}
+
 func TestLongCrawlDelayIsARefusalThatSaysWhen(t *testing.T) {
 	withBot(t, allowAll, func(t *testing.T, r *rig) {
 		r.robots("User-agent: *", "Crawl-delay: 3600")

@@ -107,3 +107,16 @@ func TestFloorThatLapsesInTheQueueIsClaimedAgain(t *testing.T) {
 		assert.Len(t, r.Log().Path("/"), 1)
 	})
 }
+
+func TestCallersWhoWaitTogetherKeepThePageLimit(t *testing.T) {
+	withBot(t, allowAll, func(t *testing.T, r *rig) {
+		r.page("/robots.txt", fetchtest.Slow(time.Second, ok))
+		v, _ := r.visit(fetch.VisitOptions{MaxPages: 2})
+		var wg sync.WaitGroup
+		for range 5 {
+			wg.Go(func() { _, _ = v.try(t.Context(), shop) })
+		}
+		wg.Wait()
+		assert.Len(t, r.Log().Path("/"), 2)
+	})
+}

@@ -107,6 +107,19 @@ func TestSlowDialBringsNoRequestCloser(t *testing.T) {
 	}
 }
 
+func TestSlowDialShortensNoCrawlDelay(t *testing.T) {
+	paced(t, pacing.Limit{Concurrent: 2}, none, func(t *testing.T, r *rig) {
+		slowDials(r, 12*time.Second)
+		ctx := pacing.WithTerms(t.Context(), &pacing.Terms{Delay: 10 * time.Second})
+		var wg sync.WaitGroup
+		for range 2 {
+			wg.Go(func() { assert.NoError(t, r.try(ctx, "http://a.example/")) })
+		}
+		wg.Wait()
+		assert.GreaterOrEqual(t, r.Log().Gaps()[0], 10*time.Second)
+	})
+}
+
 func TestSlowDialDoesNotHoldUpOtherHosts(t *testing.T) {
 	paced(t, none, pacing.Limit{Every: time.Second}, func(t *testing.T, r *rig) {
 		slowDials(r, 25*time.Second)
