@@ -36,6 +36,7 @@ type pass struct {
 
 	since     time.Time // when it first had to wait
 	announced Reason
+	untold    time.Time // the end of a pause that the shared State missed
 
 	mu       sync.Mutex
 	leased   time.Time // when the shared State was last asked for the slot
@@ -164,7 +165,7 @@ func (p *pass) release() {
 	if released {
 		return
 	}
-	p.giveBack()
+	p.giveBackOnceTold(reoffers)
 	p.line.free()
 	if p.claim.Global.Concurrent > 0 {
 		p.limiter.global.free()

@@ -79,7 +79,9 @@ func (p *pass) heed(ctx context.Context, resp *http.Response) {
 		d = min(min(firstBackoff+p.claim.Limit.Every, maxBackoff)<<min(strikes-1, 10), maxBackoff)
 	}
 	// If the shared State fails, the pause holds here and is offered again.
-	_ = l.pause(ctx, host, now.Add(d), reoffers)
+	if l.pause(ctx, host, now.Add(d), reoffers) != nil {
+		p.untold = now.Add(d)
+	}
 	if p.group != nil && p.group.has(host) &&
 		resp.StatusCode == http.StatusTooManyRequests && challenge.Detect(resp.StatusCode, resp.Header, nil) == "" {
 		_ = l.pause(ctx, p.group.pauseName(), now.Add(min(d, l.maxWait())), reoffers)
@@ -87,6 +89,16 @@ func (p *pass) heed(ctx context.Context, resp *http.Response) {
 	if p.terms.OnPause != nil {
 		p.terms.OnPause(d)
 	}
+}
+
+// giveBackOnceTold keeps p's slot until the shared State has heard of the pause
+// that p's reply asked for. Otherwise another process could take the slot first.
+func (p *pass) giveBackOnceTold(reoffers int) {
+	if p.untold.IsZero() || reoffers == 0 || p.limiter.pause(context.Background(), p.claim.Host, p.untold, 0) == nil {
+		p.giveBack()
+		return
+	}
+	time.AfterFunc(reofferEvery, func() { p.giveBackOnceTold(reoffers - 1) })
 }
 
 // retryAfter reads Retry-After as seconds or as a date (RFC 9110, section 10.2.3).

@@ -1,0 +1,31 @@
+package pacing_test
+
+import (
+	"net/http"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/botiquette/botiquette/fetch/fetchtest"
+	"github.com/botiquette/botiquette/pacing"
+)
+
+func TestSlotIsKeptUntilTheStateHasHeardOfAPause(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		state := new(flakyState)
+		fast := pacing.Limit{Every: time.Millisecond}
+		r := newRig(t, &pacing.Limiter{State: state, Host: fast})
+		r.Set("*", "/busy", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			state.down.Store(true)
+			fetchtest.Throttled(time.Minute).ServeHTTP(w, req)
+		}))
+		r.get("http://a.example/busy")
+		state.down.Store(false)
+
+		r.transport.Limiter = &pacing.Limiter{State: state, Host: fast} // another process
+		r.get("http://a.example/")
+		assert.Equal(t, seconds(60), r.Log().Gaps())
+	})
+}
