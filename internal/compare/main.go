@@ -35,6 +35,7 @@ var measurements = []struct {
 	{"memory", memoryPerHost},
 	{"million", millionHosts},
 	{"rate", rateUsed},
+	{"redis", redisAdmissions},
 	{"soak", soak},
 }
 

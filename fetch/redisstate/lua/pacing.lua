@@ -43,14 +43,8 @@ local function pausedFor(host, group)
 	return max(load(host)[PAUSE], group and load(group)[PAUSE] or 0) - now
 end
 
--- The global slots may be thousands, so they are a sorted set and not a value.
-local function holdGlobal(slots, id, lease)
-	call('ZADD', slots, now + lease, id)
-	outlive(slots, now + lease)
-end
-
 function ops.take(key, id, host, group, delay, every, burst, jitter,
-	global, globalEvery, globalBurst, globalJitter, lease, concurrent, slots, globalConcurrent)
+	global, globalEvery, globalBurst, globalJitter, lease, concurrent, globalSlots, globalConcurrent)
 	local b = load(key)
 	if b[HELD][id] then
 		return 0
@@ -72,12 +66,11 @@ function ops.take(key, id, host, group, delay, every, burst, jitter,
 		if wait > 0 then
 			return {'global-rate', wait}
 		end
-		if slots then
-			call('ZREMRANGEBYSCORE', slots, '-inf', now)
-			if call('ZCARD', slots) >= globalConcurrent then
+		if globalSlots then
+			if slotsInUse(globalSlots) >= globalConcurrent then
 				return {'global-busy', 0}
 			end
-			holdGlobal(slots, id, lease)
+			setSlot(globalSlots, id, now + lease, 1)
 		end
 		admit(global, g, globalEvery, globalBurst, globalJitter, 0)
 	end
@@ -107,29 +100,27 @@ function ops.depart(key, id, host, group, delay, every, burst, jitter, global, g
 	return wait
 end
 
-function ops.renew(key, id, lease, slots)
+function ops.renew(key, id, lease, globalSlots)
 	local held = load(key)[HELD]
 	if not held[id] then
 		return 0
 	end
-	if slots then
-		holdGlobal(slots, id, lease)
+	if globalSlots then
+		setSlot(globalSlots, id, now + lease, 0)
 	end
 	held[id] = now + lease
 	keep(key, now + lease)
 	return 1
 end
 
-function ops.release(key, id, lease, slots)
+function ops.release(key, id, lease, globalSlots)
 	local b = load(key)
-	if slots then
-		call('ZREM', slots, id)
+	if not b[HELD][id] then
+		b[DONE][id] = now + lease -- its take may still be on the way
+	elseif globalSlots then
+		setSlot(globalSlots, id, 0, -1)
 	end
-	if b[HELD][id] then
-		b[HELD][id] = nil
-	else -- its take may still be on the way
-		b[DONE][id] = now + lease
-	end
+	b[HELD][id] = nil
 	keep(key, now + lease)
 	return 0
 end

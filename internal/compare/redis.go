@@ -1,0 +1,106 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-redis/redis_rate/v10"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/botiquette/botiquette/fetch/redisstate"
+	"github.com/botiquette/botiquette/pacing"
+)
+
+// redisAdmissions counts all three calls of an admission, under a host's limit
+// and a global one, against one call of redis_rate on one bucket.
+func redisAdmissions() (rows []row) {
+	for _, c := range []struct {
+		callers      int
+		disk, target string
+		options      []string
+	}{
+		{32, "no disk", "≥ 0.4", nil},
+		{32, "appendfsync always", "≥ 0.4", []string{"--appendonly", "yes", "--appendfsync", "always"}},
+		{8, "no disk", "", nil},
+		{1, "no disk", "", nil},
+	} {
+		address, stop := startRedis(c.options...)
+		client := redis.NewClient(must(redis.ParseURL(address + "?context_timeout_enabled=true&pool_size=32")))
+		state := must(redisstate.Open(address))
+		peer, shares := beside(c.callers, allowing(redis_rate.NewLimiter(client)), admitting(state))
+		check(errors.Join(client.Close(), state.Close()))
+		stop()
+		rows = append(rows, row{
+			fmt.Sprintf("Redis admissions as a share of redis_rate's calls, %d at once, %s", c.callers, c.disk), c.target,
+			fmt.Sprintf("%.2f (%.0f a second)", shares[0], shares[0]*peer), fmt.Sprintf("redis_rate %.0f a second", peer),
+		})
+	}
+	return rows
+}
+
+// Both sides go round the same hosts, under limits that refuse nothing.
+var hostTurn atomic.Int64
+
+func nextHost() string { return strconv.FormatInt(hostTurn.Add(1)%1000, 10) + ".example" }
+
+func allowing(limiter *redis_rate.Limiter) func() error {
+	return func() error {
+		result, err := limiter.Allow(context.Background(), nextHost(), redis_rate.PerSecond(10_000))
+		if err == nil && result.Allowed == 0 {
+			return errors.New("redis_rate refused a call")
+		}
+		return err
+	}
+}
+
+func admitting(state pacing.State) func() error {
+	return func() error {
+		ctx, host := context.Background(), nextHost()
+		c := pacing.Claim{
+			ID: rand.Text(), Lease: 12 * time.Second, Key: host, Host: host,
+			Limit:  pacing.Limit{Every: 100 * time.Microsecond, Burst: 10_000, Concurrent: 32},
+			Global: pacing.Limit{Every: time.Microsecond, Burst: 10_000, Concurrent: 64},
+		}
+		taken, takeErr := state.Take(ctx, c)
+		booked, departErr := state.Depart(ctx, c)
+		if taken.Reason != "" || booked.Reason != "" {
+			return fmt.Errorf("an admission was refused: %v, %v", taken, booked)
+		}
+		return errors.Join(takeErr, departErr, state.Release(ctx, c))
+	}
+}
+
+// startRedis starts a server on loopback and returns its URL.
+func startRedis(options ...string) (address string, stop func()) {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	check(listener.Close())
+	dir, password := must(os.MkdirTemp("", "redis")), rand.Text()
+	server := exec.Command("redis-server", append([]string{
+		"--bind", "127.0.0.1", "--port", port, "--requirepass", password, "--dir", dir, "--save", "",
+	}, options...)...)
+	log := must(server.StdoutPipe())
+	check(server.Start())
+	for lines := bufio.NewScanner(log); !strings.Contains(lines.Text(), "Ready to accept connections"); {
+		if !lines.Scan() {
+			check(errors.New("redis-server did not start"))
+		}
+	}
+	go func() { _, _ = io.Copy(io.Discard, log) }()
+	return "redis://:" + password + "@127.0.0.1:" + port, func() {
+		check(server.Process.Kill())
+		_ = server.Wait() // which reports the kill
+		check(os.RemoveAll(dir))
+	}
+}
