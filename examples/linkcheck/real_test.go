@@ -38,11 +38,7 @@ func TestRealSite(t *testing.T) {
 	planted := plant(t, root)
 	origin := nginx(t, dir)
 
-	// The manual has a chapter on sessions, which a store's policy would take for sign-in pages.
-	policy, err := os.ReadFile(unpaced(t))
-	require.NoError(t, err)
-	anywhere := writeFile(t, dir, "bot.yaml", strings.Replace(string(policy), "never:", "# never:", 1))
-	out := execute(t.Context(), fetch.Config{}, "scan", origin, "-f", "json", "--allow-private", "--state=memory", "--policy", anywhere)
+	out := execute(t.Context(), fetch.Config{}, "scan", origin, "-f", "json", "--allow-private", "--state=memory", "--policy", unpaced(t))
 	require.Equal(t, 1, out.exit, out.stderr)
 	r := out.result(t)
 
