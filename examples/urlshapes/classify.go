@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -58,11 +59,11 @@ func (c *classifyCmd) Run(ctx context.Context, p *cli.Program) error {
 
 // eachLine calls do for each line that is not blank.
 func eachLine(r io.Reader, do func(string) error) error {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
 	n := 1
 	for ; lines.Scan(); n++ {
-		if strings.ContainsRune(lines.Text(), 0) {
+		if strings.ContainsRune(lines.Text(), 0) || !utf8.Valid(lines.Bytes()) {
 			return fmt.Errorf("line %d is not UTF-8 text; save the list as UTF-8", n)
 		}
 		for line := range strings.SplitSeq(lines.Text(), "\r") {

@@ -95,7 +95,7 @@ func (f *visitFlags) visit(ctx context.Context, p *cli.Program, pol policy.Polic
 	if err := learn(p, dir, v); err != nil {
 		return errors.Join(stopped, err)
 	}
-	p.Notef("saved %d pages; open %s", len(v.Pages), filepath.Join(dir, saved.SheetFile))
+	p.Notef("pages saved: %d; open %s", len(v.Pages), filepath.Join(dir, saved.SheetFile))
 	if errors.Is(stopped, tour.ErrTurnedAway) {
 		p.Report(stopped)
 		return cli.ErrFindings

@@ -84,6 +84,7 @@ func (b *Browser) admitPage(x *exchange) (context.Context, error) {
 	case !known && !x.main:
 		return nil, x.refuse(RuleFrame, "it is a popup, or inside another site's frame")
 	case !known:
+		x.step = nil // it may be left over from a call that was cancelled
 		return nil, x.refuse(RuleNavigation, "the page itself did not ask for it")
 	case form && (!x.main || !x.carries(s.term)):
 		if s.term != "" {

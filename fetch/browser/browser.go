@@ -70,6 +70,16 @@ type Browser struct {
 //go:embed page.js
 var pageScript string
 
+// patientSubmit does for form.submit() what pageScript does for other navigations
+// during parsing. That method fires no event in time, so this must run in the page's own world.
+const patientSubmit = `{
+	const now = HTMLFormElement.prototype.submit;
+	HTMLFormElement.prototype.submit = function submit() {
+		if (document.readyState === 'loading') addEventListener('DOMContentLoaded', () => now.call(this));
+		else now.call(this);
+	};
+}`
+
 // world names the JavaScript world of pageScript, which a page's own scripts cannot reach.
 const world = "botiquette"
 
@@ -124,7 +134,8 @@ func (b *Browser) prepare() error {
 	_, denying := cdp.Call(p.ctx, p.root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny"})
 	_, injecting := cdp.Call(p.ctx, p.tab, page.AddScriptToEvaluateOnNewDocument,
 		page.AddScriptToEvaluateOnNewDocumentParams{Source: pageScript, WorldName: world, RunImmediately: new(true)})
-	errs := []error{intercepting, denying, injecting, chromedp.Listen(p.ctx, b.observe), chromedp.ListenBrowser(p.ctx, b.closePopups)}
+	_, patching := cdp.Call(p.ctx, p.tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: patientSubmit})
+	errs := []error{intercepting, denying, injecting, patching, chromedp.Listen(p.ctx, b.observe), chromedp.ListenBrowser(p.ctx, b.closePopups)}
 	// chromedp turns these on, and they would send an event for every node and byte.
 	for _, domain := range []string{"CSS", "DOM", "Network", "Log"} {
 		errs = append(errs, p.tab.Call(p.ctx, domain+".disable", nil, nil))
@@ -154,6 +165,8 @@ func (b *Browser) observe(event any) {
 		if ev.Frame.ID == b.frame && b.step != nil {
 			b.step.committed, b.step.moved = true, true
 		}
+	case *page.EventDomContentEventFired:
+		b.traffic.parsed = true
 	case *page.EventNavigatedWithinDocument:
 		if ev.FrameID == b.frame && b.step != nil {
 			b.step.moved = true

@@ -50,6 +50,8 @@ func TestPages(t *testing.T) {
 			"/shadow":     ft.HTML(`<div id=d></div><script>d.attachShadow({mode: "open"}).innerHTML = "<b>in" + "side</b>"</script>`),
 			"/challenge":  ft.Page{Status: 403, Body: `<script>fetch("/solved")</script>`}.With("Cf-Mitigated", "challenge"),
 			"/akamai":     ft.HTML(`<div id="sec-if-cpt-container"></div><script>fetch("/solved")</script>`),
+			"/leaves":     ft.HTML(`<html><script>location = "/private"</script><body>whole`),
+			"/submits":    ft.HTML(`<form id=f action=/sent></form><script>f.submit()</script>whole`),
 			"/slow":       ft.Hung(),
 		},
 		"other.example": {"/": ft.HTML("elsewhere")},
@@ -95,6 +97,15 @@ func TestPages(t *testing.T) {
 		p, err := b.Do(t.Context(), "0")
 		require.NoError(t, err)
 		assert.Equal(t, "Hats", p.Title)
+	})
+
+	t.Run("a page that was kept from leaving is whole", func(t *testing.T) {
+		for _, path := range []string{"/leaves", "/submits"} {
+			assert.Contains(t, load(t, b, shop+path).HTML, "whole</body>")
+			_, err := b.Screenshot(t.Context())
+			assert.NoError(t, err)
+		}
+		awaitRefusals(t, b, map[string]fetch.Rule{shop + "/private": fetch.RuleRobots, shop + "/sent?": RuleForm})
 	})
 
 	t.Run("unusual pages", func(t *testing.T) {
@@ -196,6 +207,8 @@ func TestAssets(t *testing.T) {
 	assert.Contains(t, []int{2, 3}, pictures.MaxInFlight(), "assets take pace.assets, not the host's one at a time")
 	pages := log.Filter(func(r ft.Request) bool { return strings.HasPrefix(r.URL.Path, "/page") })
 	assert.Greater(t, pages.Gaps()[0], 900*time.Millisecond)
+	assert.Equal(t, "document", pages[0].Header.Get("Sec-Fetch-Dest"))
+	assert.Equal(t, "image", pictures[0].Header.Get("Sec-Fetch-Dest"))
 }
 
 func TestPagesCannotRoam(t *testing.T) {
@@ -258,16 +271,19 @@ func TestPagesCannotRoam(t *testing.T) {
 	assert.Equal(t, []string{shop + "/api"}, p.Requests)
 }
 
-func TestWaitingForThePaceIsNotHanging(t *testing.T) {
+func TestSlowIsNotHung(t *testing.T) {
 	t.Parallel()
-	const timeout = 4 * time.Second
+	const timeout = 6 * time.Second
 	b, web := rig{
 		config: Config{Timeout: timeout},
 		policy: func(p *policy.Policy) { p.Pace.Host.Every = timeout + time.Second },
-		sites:  ft.Sites{"shop.example": {"/": ft.HTML("ok")}},
+		sites: ft.Sites{"shop.example": {
+			"/":      ft.HTML(`<title>shown</title><img src=/never><script>setInterval(() => fetch("/poll?" + Date.now()), 90)</script>`),
+			"/never": ft.Hung(),
+		}},
 	}.start(t)
-	load(t, b, shop)
-	assert.Greater(t, web.Log().Gaps()[0], timeout)
+	assert.Equal(t, "shown", load(t, b, shop).Title)
+	assert.Greater(t, web.Log().Gaps()[0], timeout, "the wait for the pace is longer than the timeout")
 }
 
 func TestStartSaysWhatIsWrong(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -140,8 +141,28 @@ func (x *exchange) translate(via *http.Response) error {
 	for name, value := range x.Request.Headers {
 		x.req.Header.Set(name, fmt.Sprint(value))
 	}
+	x.req.Header.Set("Sec-Fetch-Dest", x.destination())
 	x.req.Response = via
 	return nil
+}
+
+// destination is the header by which a site tells a page from its parts. Chromium
+// adds it after the point at which requests are paused.
+func (x *exchange) destination() string {
+	switch x.ResourceType {
+	case network.ResourceTypeDocument:
+		if x.main {
+			return "document"
+		}
+		return "iframe"
+	case network.ResourceTypeStylesheet:
+		return "style"
+	case network.ResourceTypeMedia:
+		return "video"
+	case network.ResourceTypeImage, network.ResourceTypeScript, network.ResourceTypeFont, network.ResourceTypeManifest:
+		return strings.ToLower(string(x.ResourceType))
+	}
+	return "empty"
 }
 
 // send takes the request through the visit's layers and reads the whole reply.
@@ -226,7 +247,7 @@ func (b *Browser) arrive(x *exchange, r *reply) {
 		d := b.newDocument()
 		d.url, d.status, d.header = x.address(), r.status, r.header
 		d.host, _ = canon.Host(x.req.URL.Hostname()) // the layers have accepted it
-		b.document = d
+		b.document, b.traffic.parsed = d, false
 	}
 }
 

@@ -78,6 +78,9 @@ func (b *Browser) Do(ctx context.Context, script string) (*Page, error) {
 // Screenshot returns a PNG of the window, which is 1280 pixels wide.
 func (b *Browser) Screenshot(ctx context.Context) (png []byte, err error) {
 	err = b.call(ctx, func(ctx context.Context) error {
+		// Chromium waits for a frame, and a page that stopped before its body never paints one.
+		ctx, cancel := context.WithTimeout(ctx, b.cfg.Timeout/2)
+		defer cancel()
 		shot, err := cdp.Call(ctx, b.process.tab, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: "png"})
 		if png = shot.Data; err != nil {
 			return fmt.Errorf("browser: taking a screenshot: %w", err)

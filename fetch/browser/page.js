@@ -12,8 +12,20 @@ globalThis.botiquette ??= (() => {
   // A form's handler may send it by fetch, so other forms' handlers never run. A form
   // without one is left to Go, which notes the address before it refuses it.
   addEventListener('submit', event => {
-    if (!armed || event.target !== box.form) event.stopImmediatePropagation();
+    if (armed && event.target === box.form) return;
+    event.stopImmediatePropagation();
+    if (document.readyState === 'loading') event.preventDefault();
   }, true);
+
+  // Chromium stops parsing a page that begins to leave. If the navigation were then
+  // refused, half a page would remain, so it is put off until the page is whole.
+  let leave;
+  globalThis.navigation?.addEventListener('navigate', event => {
+    if (document.readyState !== 'loading' || !event.cancelable || event.destination.sameDocument || event.sourceElement) return;
+    event.preventDefault();
+    leave = event.navigationType === 'reload' ? () => location.reload() : () => location.replace(event.destination.url);
+  });
+  addEventListener('DOMContentLoaded', () => leave?.());
 
   const roots = (root = document) =>
     [root, ...[...root.querySelectorAll('*')].flatMap(e => e.shadowRoot ? roots(e.shadowRoot) : [])];

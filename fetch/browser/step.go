@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 )
 
 // A step is one action on the tab, with all that follows from it. Pages are
@@ -29,6 +32,7 @@ type step struct {
 // traffic is what the tab is waiting for. It is guarded by Browser.mu.
 type traffic struct {
 	loading bool      // the main frame has not had its load event
+	parsed  bool      // it has had DOMContentLoaded
 	active  time.Time // when anything last began or ended
 	open    int       // requests that have no answer yet
 
@@ -161,35 +165,63 @@ func last(all []string, otherwise string) string {
 // restless is how many times Config.Quiet a loaded page is given to fall quiet. Some poll for ever.
 const restless = 6
 
-// settle waits until the page has loaded and has been quiet, and copies it.
-func (b *Browser) settle(ctx context.Context, s *step) (*Page, error) {
-	began := time.Now()
-	loaded := began
-	settled := func() bool {
-		waiting := b.pacing()
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		t := b.traffic
-		if t.loading || t.pages > 0 || waiting && t.open > 1 {
-			loaded = time.Now()
-			return false
+// A wait measures how long a step has been in each state.
+type wait struct {
+	began, looked time.Time
+	// Since the document was parsed, and since it was loaded. Both leave out the pace.
+	parsed, loaded time.Duration
+	paced          time.Duration // what they left out since it was loaded
+}
+
+// settled reports whether the page has loaded and fallen quiet, or has had its time to.
+func (b *Browser) settled(s *step, w *wait) bool {
+	pacing := b.pacing()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t, now := b.traffic, time.Now()
+	passed := now.Sub(w.looked)
+	w.looked = now
+	switch {
+	case t.pages > 0 || t.loading && !t.parsed:
+		w.parsed, w.loaded, w.paced = 0, 0, 0
+		return false
+	case t.loading:
+		if !pacing {
+			w.parsed += passed
 		}
-		if !s.moved && time.Since(began) < s.patience {
-			return false
-		}
-		quiet := t.open == 0 && time.Since(t.active) >= b.cfg.Quiet && time.Since(began) >= b.cfg.Quiet
-		return quiet || time.Since(loaded) > max(restless*b.cfg.Quiet, time.Second)
+		return false
+	case pacing:
+		w.paced += passed
+	default:
+		w.loaded += passed
 	}
+	if !s.moved && now.Sub(w.began) < s.patience {
+		return false
+	}
+	quiet := t.open == 0 && min(now.Sub(t.active), now.Sub(w.began)) >= b.cfg.Quiet
+	return quiet || w.loaded > max(restless*b.cfg.Quiet, time.Second) || w.paced > b.cfg.Timeout
+}
+
+// settle waits until the page is complete, and copies it.
+func (b *Browser) settle(ctx context.Context, s *step) (*Page, error) {
+	w := &wait{began: time.Now(), looked: time.Now()}
 	for {
-		if settled() {
+		if b.settled(s, w) {
 			var p Page
 			// A page that is busy makes no requests either, so look again once it has answered.
 			switch err := b.evaluate(ctx, "botiquette.copy()", &p); {
-			case err == nil && settled():
+			case err == nil && b.settled(s, w):
 				return &p, nil
 			case err != nil && !errors.Is(err, errInterrupted):
 				return nil, err
 			}
+		}
+		// A page that only waits for a slow picture or tracker has not hung. A person would press Stop.
+		if w.parsed > b.cfg.Timeout/3 {
+			if _, err := cdp.Call(ctx, b.process.tab, page.StopLoading, cdp.Empty{}); err != nil {
+				return nil, fmt.Errorf("browser: stopping the page: %w", err)
+			}
+			w.parsed = 0
 		}
 		if err := pause(ctx, tick); err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ var (
 
 // parse is more lenient than net/url, since a browser loads "/100%" and a log holds it.
 func parse(raw string) (a address, ok bool) {
-	m := reference.FindStringSubmatch(raw)
+	m := reference.FindStringSubmatch(strings.ToValidUTF8(raw, "\uFFFD"))
 	if m == nil || raw == "" {
 		return a, false
 	}

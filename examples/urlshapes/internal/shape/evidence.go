@@ -15,7 +15,7 @@ type source int
 const (
 	unlabelled     source = iota
 	fromLikeness          // it looks like addresses that have better labels
-	fromResult            // the search results link to it
+	fromResult            // a search led to it
 	fromCrumb             // it is above a product in the breadcrumbs
 	fromBlank             // it was loaded, and nothing on it says product or category
 	fromCard              // it is linked from a box with a price
@@ -42,16 +42,17 @@ type sighting struct {
 
 // evidence is a visit, read.
 type evidence struct {
-	visit   *saved.Visit
-	docs    []*document // of visit.Pages
-	host    string
-	locales []string
-	home    address
-	all     []*sighting // in the order seen, which keeps the result the same on every run
-	byKey   map[string]*sighting
-	byURL   map[string]*sighting
-	outline func(*sighting) string
-	parsed  map[string]address // outlives the evidence, which a visit gathers anew after each page
+	visit       *saved.Visit
+	docs        []*document // of visit.Pages
+	host        string
+	locales     []string
+	home        address
+	all         []*sighting // in the order seen, which keeps the result the same on every run
+	byKey       map[string]*sighting
+	byURL       map[string]*sighting
+	outline     func(*sighting) string
+	productLike map[string]bool    // the outlines of products
+	parsed      map[string]address // outlives the evidence, which a visit gathers anew after each page
 }
 
 var (
@@ -62,7 +63,7 @@ var (
 )
 
 func gather(v *saved.Visit, docs []*document, parsed map[string]address) *evidence {
-	e := &evidence{visit: v, docs: docs, parsed: parsed, byKey: map[string]*sighting{}, byURL: map[string]*sighting{}}
+	e := &evidence{visit: v, docs: docs, parsed: parsed, productLike: map[string]bool{}, byKey: map[string]*sighting{}, byURL: map[string]*sighting{}}
 	e.home, _ = parse(v.Site)
 	e.host = e.home.host
 	if len(v.Pages) > 0 {
@@ -87,15 +88,19 @@ func gather(v *saved.Visit, docs []*document, parsed map[string]address) *eviden
 		}
 	}
 	e.outline = e.outliner()
-	for _, n := range v.Notes {
-		if !n.Asset && n.Step != saved.Listing {
-			if s := e.see(n.URL); s != nil {
-				s.tried = true
-			}
-		}
-	}
 	for i, p := range v.Pages {
 		e.readLinks(p, docs[i])
+	}
+	// A list is known by its links to products, so those are found first.
+	for i, p := range v.Pages {
+		if docs[i].declared == Product || docs[i].buyable && docs[i].priced {
+			e.readPage(p, docs[i])
+		}
+	}
+	for _, s := range e.all {
+		if s.kind == Product {
+			e.productLike[e.outline(s)] = true
+		}
 	}
 	for i, p := range v.Pages {
 		e.readPage(p, docs[i])
@@ -281,6 +286,9 @@ func (e *evidence) readPage(p saved.Page, d *document) {
 	}
 	kind := e.judge(p, d)
 	switch {
+	case p.Term != "" && kind != Product && len(p.Via) > 0:
+		e.label(p.URL, Search, fromResult) // or a category that the store prefers for this term
+		return
 	case p.Term != "" && kind != Product:
 		e.label(p.URL, Search, fromPage)
 		return
@@ -331,7 +339,11 @@ func (e *evidence) judge(p saved.Page, d *document) Kind {
 	}
 	products := map[*sighting]bool{}
 	for _, l := range d.links {
-		if s := e.see(l.url); s != nil && s.kind == Product && !l.frame && !s.frame && !e.refines(p.URL, l.url) {
+		s := e.see(l.url)
+		if s == nil || l.frame || s.frame && !l.card {
+			continue
+		}
+		if (s.kind == Product || s.kind == "" && e.productLike[e.outline(s)]) && !e.refines(p.URL, l.url) {
 			products[s] = true
 		}
 	}

@@ -13,6 +13,7 @@ import (
 type Guide struct {
 	visit  *saved.Visit
 	docs   []*document
+	latest *evidence
 	tried  []string
 	parsed map[string]address
 	hoped  map[string]prospect // what each sampled address was taken for, before its page said better
@@ -23,11 +24,15 @@ func NewGuide(v *saved.Visit) *Guide {
 	return &Guide{visit: v, parsed: map[string]address{}, hoped: map[string]prospect{}}
 }
 
+// evidence reads the visit again if it has a new page.
 func (g *Guide) evidence() *evidence {
-	for _, p := range g.visit.Pages[len(g.docs):] {
-		g.docs = append(g.docs, readDocument(p.URL, p.HTML))
+	if g.latest == nil || len(g.docs) < len(g.visit.Pages) {
+		for _, p := range g.visit.Pages[len(g.docs):] {
+			g.docs = append(g.docs, readDocument(p.URL, p.HTML))
+		}
+		g.latest = gather(g.visit, g.docs, g.parsed)
 	}
-	e := gather(g.visit, g.docs, g.parsed)
+	e := g.latest
 	for _, address := range g.tried {
 		if s := e.see(address); s != nil {
 			s.tried = true
@@ -166,58 +171,3 @@ func (g *Guide) Refinements() (links map[saved.Step]string, ok bool) {
 	}
 	return links, true
 }
-
-// outliner returns a function that sketches an address before any pattern is
-// known: the folders that it shares with others, and where it has numbers.
-func (e *evidence) outliner() func(*sighting) string {
-	type place struct {
-		col  int
-		word string
-	}
-	shared, leaves := map[place]int{}, map[string]bool{}
-	for _, same := range groupBy(e.all, (*sighting).path) {
-		stems := same[0].stems()
-		for col, word := range stems {
-			if col < len(stems)-1 {
-				shared[place{col, word}]++
-			} else if col > 0 {
-				leaves[word] = true
-			}
-		}
-	}
-	return func(s *sighting) string {
-		if s.outline != "" {
-			return s.outline
-		}
-		var b strings.Builder
-		stems := s.stems()
-		var keys []string
-		for _, p := range s.query {
-			if idKey.MatchString(p.key) && !passingKey.MatchString(p.key) && refinementOf(p.key) == "" {
-				keys = append(keys, p.key)
-			} else if len(s.query) > 1 && selecting.MatchString(p.key) {
-				keys = append(keys, p.key+"="+p.value)
-			}
-		}
-		for col, word := range stems {
-			switch last := col == len(stems)-1; {
-			case isCode.MatchString(word) || isNumbers.MatchString(word):
-				word = "0"
-			case last && keys != nil && !looksNamed(stems), !last && shared[place{col, word}] > 1 && (col == 0 || !leaves[word]):
-			case numbered.MatchString(word):
-				word = "*" + numbered.FindStringSubmatch(word)[1] + "0"
-			default:
-				word = "*"
-			}
-			b.WriteString("/" + word)
-		}
-		slices.Sort(keys)
-		s.outline = "/" + strings.TrimPrefix(b.String(), "/") + s.extension() + "?" + strings.Join(keys, "&")
-		return s.outline
-	}
-}
-
-var (
-	selecting = regexp.MustCompile(`(?i)^(?:route|view|controller|main_page|type|module|do)$`)
-	numbered  = regexp.MustCompile(`(?:[-_.]([a-zA-Z])[-_]?\d+|\d{4,}|^\d+-.*)$`)
-)

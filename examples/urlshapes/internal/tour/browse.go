@@ -160,8 +160,13 @@ func (r *run) step(ctx context.Context, p saved.Page, act func() (*browser.Page,
 	}
 	r.Progress("%-7s %d %s", p.Step, p.Status, p.URL)
 	screenshot, shotErr := r.browser.Screenshot(ctx)
-	if err := errors.Join(shotErr, r.record.Add(r.Dir, p, screenshot)); err != nil {
+	if err := r.record.Add(r.Dir, p, screenshot); err != nil {
 		return false, err
+	}
+	if errors.Is(shotErr, context.DeadlineExceeded) && ctx.Err() == nil {
+		r.Progress("%-7s no screenshot: the page draws nothing", p.Step)
+	} else if shotErr != nil {
+		return false, shotErr
 	}
 	if status := statusError(p.Status); status.blocks() {
 		return false, r.stop(p, status)
@@ -178,11 +183,13 @@ func (r *run) noteRefusedLinks(ctx context.Context) {
 	}
 	for _, link := range r.guide.Links() {
 		u, err := url.Parse(link)
-		if err != nil || u.Scheme != here.Scheme || u.Host != here.Host {
+		if err != nil || u.Scheme != here.Scheme || u.Host != here.Host || r.checked[link] {
 			continue
 		}
+		r.checked[link] = true
 		if refusal, ok := errors.AsType[*fetch.RefusedError](r.visit.Check(ctx, u)); ok && refusal.Rule != fetch.RulePageLimit {
 			r.note(saved.Page{Step: saved.Link, URL: link}, refusal)
+			r.guide.Tried(link)
 		}
 	}
 }

@@ -3,10 +3,12 @@ package tour
 import (
 	"context"
 	"flag"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,7 +24,10 @@ import (
 	"github.com/botiquette/botiquette/fetch/policy"
 )
 
-var inChromium = flag.Bool("chromium", false, "tour the test stores in Chromium, which takes minutes")
+var (
+	thorough   = flag.Bool("thorough", false, "tour each test store under every condition, not under one")
+	inChromium = flag.Bool("chromium", false, "tour the test stores in Chromium, which takes minutes")
+)
 
 const origin = "http://shop.example"
 
@@ -60,7 +65,7 @@ func (p *plain) Screenshot(context.Context) ([]byte, error)        { return nil,
 func (p *plain) Close() error                                      { return nil }
 
 // visit tours a site, and returns the visit as it reads back from its folder.
-func visit(t *testing.T, store teststore.Store, site fetchtest.Site, maxPages int) (*saved.Visit, fetchtest.Log, error) {
+func visit(t *testing.T, store teststore.Store, site fetchtest.Site, maxPages int) (*saved.Visit, fetchtest.Log) {
 	pol, err := policy.Load("../../bot.yaml")
 	require.NoError(t, err)
 	pol.Pace.Host = policy.Limit{Every: time.Microsecond}
@@ -69,7 +74,7 @@ func visit(t *testing.T, store teststore.Store, site fetchtest.Site, maxPages in
 	require.NoError(t, err)
 	dir := t.TempDir()
 	require.NoError(t, saved.Prepare(dir))
-	_, stopped := Tour{
+	_, err = Tour{
 		Bot: bot, Site: &url.URL{Scheme: "http", Host: "shop.example", Path: "/"}, Dir: dir, MaxPages: maxPages, Progress: t.Logf,
 		Open: func(ctx context.Context, v *fetch.Visit) (Browser, error) {
 			if *inChromium {
@@ -78,39 +83,59 @@ func visit(t *testing.T, store teststore.Store, site fetchtest.Site, maxPages in
 			return &plain{client: v.Client(), store: store}, nil
 		},
 	}.Run(t.Context())
+	require.NoError(t, err)
 	v, err := saved.Read(dir)
 	require.NoError(t, err)
-	return v, web.Log(), stopped
+	return v, web.Log()
+}
+
+// A condition is one way in which a visit may go.
+type condition struct {
+	maxPages int
+	bare     bool
 }
 
 func TestUnseenAddresses(t *testing.T) {
-	for _, store := range slices.Concat(teststore.Known, teststore.Invented) {
-		t.Run(store.Name, func(t *testing.T) {
-			t.Parallel()
-			for _, c := range []struct {
-				maxPages int
-				bare     bool
-			}{{24, false}, {12, false}, {24, true}} {
-				maxPages := c.maxPages
+	conditions := []condition{{24, false}, {12, false}, {24, true}}
+	for i, store := range slices.Concat(teststore.Known, teststore.Invented) {
+		for j, c := range conditions {
+			if !*thorough && j != i%len(conditions) {
+				continue
+			}
+			t.Run(fmt.Sprintf("%s/%d pages, bare %v", store.Name, c.maxPages, c.bare), func(t *testing.T) {
+				t.Parallel()
+				store := store
 				store.Bare = c.bare
-				v, _, err := visit(t, store, fetchtest.Site{"/robots.txt": store, "/*": store}, maxPages)
-				require.NoError(t, err)
+				v, _ := visit(t, store, fetchtest.Site{"/robots.txt": store, "/*": store}, c.maxPages)
 				patterns := shape.Learn(v)
-				for _, p := range patterns.Patterns {
-					t.Logf("%-8s %3d %3d %s", p.Kind, p.Rank, p.Examples, p.Template)
-				}
-				cases, wrong := store.Cases(), 0
-				for _, c := range cases {
-					r := patterns.Classify(origin + c.Address)
-					if got := (teststore.Case{Address: c.Address, Kind: string(r.Kind), Term: r.Term, ID: r.ID}); got != c {
-						if wrong++; wrong < 6 {
-							t.Logf("WRONG: got %v, want %v", got, c)
-						}
+				cases, right := store.Cases(), 0
+				for _, want := range cases {
+					r := patterns.Classify(origin + want.Address)
+					if assert.Equal(t, want, teststore.Case{Address: want.Address, Kind: string(r.Kind), Term: r.Term, ID: r.ID}) {
+						right++
 					}
 				}
-				t.Logf("%+v: %d of %d right", c, len(cases)-wrong, len(cases))
-				assert.Zero(t, wrong)
-			}
-		})
+				t.Logf("%d of %d right", right, len(cases))
+			})
+		}
 	}
+}
+
+func TestSitemapsAreSampled(t *testing.T) {
+	var index, list strings.Builder
+	for i := range 30 {
+		fmt.Fprintf(&index, "<sitemap><loc>%s/maps/products-%d.txt</loc></sitemap>", origin, i)
+	}
+	for i := range 5000 {
+		fmt.Fprintf(&list, "%s/p/%d\n", origin, i)
+	}
+	v, log := visit(t, teststore.Store{}, fetchtest.Site{
+		"/sitemap.xml": fetchtest.XML("<sitemapindex>" + index.String() + "<sitemap><loc>" + origin + "/maps/categories.txt</loc></sitemap></sitemapindex>"),
+		"/maps/*":      fetchtest.Text(list.String()),
+		"/":            fetchtest.HTML("home"),
+	}, 1)
+	assert.Equal(t, []string{"/robots.txt", "/sitemap.xml", "/maps/products-0.txt", "/maps/products-1.txt", "/maps/categories.txt", "/"}, log.Paths())
+	kept := v.Sitemaps[0].Addresses
+	assert.LessOrEqual(t, len(kept), maxListed)
+	assert.Equal(t, []string{origin + "/p/0", origin + "/p/4992"}, []string{kept[0], kept[len(kept)-1]})
 }

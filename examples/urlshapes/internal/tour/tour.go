@@ -17,6 +17,7 @@ import (
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/shape"
 	"github.com/botiquette/botiquette/fetch"
 	"github.com/botiquette/botiquette/fetch/browser"
+	"github.com/botiquette/botiquette/robots"
 )
 
 // ErrTurnedAway marks a visit that the site ended: by robots.txt, a block or a challenge.
@@ -51,13 +52,14 @@ type run struct {
 	record  *saved.Visit
 	guide   *shape.Guide
 	noted   map[string]bool
+	checked map[string]bool // links
 	refined map[saved.Step]bool
 }
 
 // Run reads robots.txt, the sitemap and the homepage, and then browses. It
 // returns what it saved even when an error ended it early.
 func (t Tour) Run(ctx context.Context) (*saved.Visit, error) {
-	r := &run{Tour: t, noted: map[string]bool{}, refined: map[saved.Step]bool{}}
+	r := &run{Tour: t, noted: map[string]bool{}, checked: map[string]bool{}, refined: map[saved.Step]bool{}}
 	r.record = &saved.Visit{Site: t.Site.String(), Region: t.Region, UserAgent: t.Bot.UserAgent(), Started: time.Now().UTC()}
 	r.guide = shape.NewGuide(r.record)
 	err := r.record.Write(t.Dir)
@@ -179,12 +181,18 @@ func (r *run) note(at saved.Page, err error) saved.Note {
 
 // stop notes err, and returns it as the reason for which the visit ends.
 func (r *run) stop(at saved.Page, err error) error {
-	switch n := r.note(at, err); fetch.Rule(n.Rule) {
+	n := r.note(at, err)
+	if e, ok := errors.AsType[*robots.DisallowedError](err); ok && e.Reason == robots.Unreachable && e.Status == 0 && e.Err != nil {
+		return fmt.Errorf("the site does not answer: %w", e.Err)
+	}
+	switch fetch.Rule(n.Rule) {
 	case failed:
 		return err
 	case fetch.RuleHost:
 		return fmt.Errorf("%w: it redirects to %s; to visit that site, name it", ErrTurnedAway, n.URL)
-	case challenged, blocked, fetch.RuleRobots:
+	case fetch.RuleRobots:
+		return fmt.Errorf("%w: %s", ErrTurnedAway, n.Reason)
+	case challenged, blocked:
 		return fmt.Errorf("%w at %s: %s", ErrTurnedAway, n.URL, n.Reason)
 	case fetch.RuleAddress:
 		return fmt.Errorf("%w; --allow-private permits it", err)

@@ -1,0 +1,133 @@
+package shape
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/botiquette/botiquette/examples/urlshapes/internal/saved"
+)
+
+// Whole stores are tested in package tour. These are the cases that none of them has.
+
+const (
+	site    = "https://shop.example"
+	product = `<meta property=og:type content=product>`
+)
+
+func page(step saved.Step, term, path, html string, via ...string) saved.Page {
+	return saved.Page{Step: step, Term: term, URL: site + path, HTML: html, Status: 200, Via: via}
+}
+
+func sample(path, html string) saved.Page { return page(saved.Sample, "", path, html) }
+
+func cards(paths ...string) string {
+	return "<ul><li><a href=" + strings.Join(paths, ">x</a> $5<li><a href=") + ">x</a> $5</ul>"
+}
+
+func visit(pages ...saved.Page) *saved.Visit {
+	return &saved.Visit{Site: site, Pages: append([]saved.Page{page(saved.Home, "", "/", "")}, pages...)}
+}
+
+func TestLearn(t *testing.T) {
+	shelf := cards("/p/hat", "/p/cap", "/p/fez")
+	for name, c := range map[string]struct {
+		visit *saved.Visit
+		want  map[string]string // an address, and its kind with its term or id
+	}{
+		"a search by POST that keeps the term out of the address": {
+			visit(page(saved.Search, "shirt", "/find", shelf), page(saved.Search, "gift", "/find", shelf)),
+			map[string]string{"/find": "search", "/p/scarf": "product scarf", "/about": "other"},
+		},
+		"a search in an overlay": {
+			visit(page(saved.Search, "shirt", "/", shelf)),
+			map[string]string{"/": "other", "/?x=shirt": "other"},
+		},
+		"a term that the store redirects to a category": {
+			visit(page(saved.Search, "gift", "/c/gift", shelf, site+"/s?q=gift"), sample("/c/hats", shelf), sample("/c/caps", shelf)),
+			map[string]string{"/s?q=tea": "search tea", "/s?q=": "search", "/c/tea": "category"},
+		},
+		"a search that only structured data tells of": {
+			visit(sample("/about", `<script type="application/ld+json">{"@type": "WebSite", "potentialAction":
+				{"@type": "SearchAction", "target": {"urlTemplate": "https://shop.example/look?for={search_term_string}"}}}</script>`)),
+			map[string]string{"/look?for=red+hat": "search red hat"},
+		},
+		"an article that shows products": {
+			visit(sample("/c/hats", shelf), sample("/read/a", shelf+strings.Repeat("Many words. ", 200)), sample("/read/b", shelf+strings.Repeat("More words. ", 200))),
+			map[string]string{"/c/tea": "category", "/read/c": "other"},
+		},
+		"category tiles with prices": {
+			visit(sample("/sale", cards("/c/hats", "/c/caps", "/c/bags")), sample("/c/hats", shelf)),
+			map[string]string{"/c/tea": "category", "/p/tea": "product tea"},
+		},
+		"one route for products and categories": {
+			visit(sample("/x/hats", cards("/x/hat", "/x/cap", "/x/fez")), sample("/x/caps", cards("/x/hat", "/x/cap")), sample("/x/hat", product)),
+			map[string]string{"/x/tea": "other"},
+		},
+		"a page says which part is its id": {
+			visit(sample("/c/hats", cards("/p/hat-7", "/p/cap-8")), sample("/p/hat-7", `<script type="application/ld+json">{"@type": "Product", "sku": 7}</script>`)),
+			map[string]string{"/p/fez-9": "product 9"},
+		},
+		"names that merely end in numbers": {
+			visit(sample("/c/hats", cards("/p/hat-7", "/p/cap-8", "/p/fez-19")), sample("/p/hat-7", product)),
+			map[string]string{"/p/fez-9": "product fez-9", "/p/scarf": "product scarf"},
+		},
+		"letters that are part of the id": {
+			visit(sample("/c/hats", cards("/hat/P101.html", "/cap/P102.html", "/fez/P103.html"))),
+			map[string]string{"/tea/P7.html": "product P7", "/info/terms.html": "other"},
+		},
+		"one list among flat pages": {
+			visit(sample("/shop/", shelf), sample("/about/", "hello")),
+			map[string]string{"/shop/page/2/": "category", "/contact/": "other"},
+		},
+		"hosts and spellings": {
+			visit(sample("/c/hats", shelf)),
+			map[string]string{
+				"HTTP://WWW.Shop.Example:8080/P/Tea/#reviews": "product Tea", "//m.shop.example/p/caf%C3%A9;jsessionid=1": "product café",
+				"https://other.example/p/tea": "other", "/p/100%": "product 100%", "ftp://shop.example/p/tea": "other", "not an address": "other",
+			},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			patterns := Learn(c.visit)
+			for address, want := range c.want {
+				r := patterns.Classify(address)
+				assert.Equal(t, want, strings.TrimSpace(string(r.Kind)+" "+r.Term+r.ID), address)
+			}
+		})
+	}
+}
+
+func FuzzLearn(f *testing.F) {
+	f.Add("/s?q=shirt", "/p/a-1 /p/b-2 /c/x?sort=1", product, "/p/c-3")
+	f.Add("/#/x/shirt.html", "/.html /?id=1 /#a=b /%ff/1", "<h1>$1<button>add to cart", "?=")
+	f.Fuzz(func(t *testing.T, search, links, html, address string) {
+		paths := strings.Fields(links)
+		v := visit(page(saved.Search, "shirt", search, cards(paths...)))
+		for i, path := range paths {
+			v.Pages = append(v.Pages, sample(path, []string{html, cards(paths...)}[i%2]))
+		}
+		guide := NewGuide(v)
+		guide.Next()
+		guide.Refinements()
+		r := Learn(v).Classify(address)
+		assert.True(t, (r.Term == "" || r.Kind == Search) && (r.ID == "" || r.Kind == Product), r)
+	})
+}
+
+// BenchmarkLearn learns from 24 pages of a large store, each with 2,000 links.
+func BenchmarkLearn(b *testing.B) {
+	v := visit()
+	for i := range 24 {
+		var paths []string
+		for j := range 2000 {
+			paths = append(paths, fmt.Sprintf("/dept-%c/aisle-%d/thing-%d?from=%d", 'a'+j%20, j%97, 10000+i*2000+j, i))
+		}
+		v.Pages = append(v.Pages, sample(fmt.Sprint("/c/list-", i), cards(paths...)))
+	}
+	for b.Loop() {
+		Learn(v)
+	}
+}
