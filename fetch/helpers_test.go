@@ -112,20 +112,20 @@ func (r *rig) get(urls ...string) (status int) {
 }
 
 // refused asks for a URL that rule must refuse.
-func (r *rig) refused(rule fetch.Rule, url string) *fetch.RefusedError {
+func (r *rig) refused(rule fetch.Rule, url string) fetch.RefusedError {
 	r.t.Helper()
 	_, err := r.try(r.t.Context(), url)
 	return refusal(r.t, rule, err)
 }
 
-func refusal(t *testing.T, rule fetch.Rule, err error) *fetch.RefusedError {
+func refusal(t *testing.T, rule fetch.Rule, err error) fetch.RefusedError {
 	t.Helper()
 	e, ok := errors.AsType[*fetch.RefusedError](err)
 	if !assert.True(t, ok && fetch.Refused(err), "got %v, want a refusal by %s", err, rule) {
-		return new(fetch.RefusedError)
+		return fetch.RefusedError{}
 	}
 	assert.Equal(t, rule, e.Rule, "%v", err)
-	return e
+	return *e
 }
 
 func seconds(s ...float64) []time.Duration {

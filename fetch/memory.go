@@ -23,7 +23,7 @@ func NewMemoryState() State {
 		pacingState
 		robotsState
 		memoryLedger
-	}{memoryLedger: memoryLedger{maxMarks: defaultMaxMemory / 4 / bytesPerMark}}
+	}{maxMarks: defaultMaxMemory / 4 / bytesPerMark}
 }
 
 const (

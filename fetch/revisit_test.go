@@ -27,7 +27,7 @@ func TestRevisitFloor(t *testing.T) {
 	withBot(t, storeRules, func(t *testing.T, r *rig) {
 		feed := shop + "/products.json"
 		r.get(feed+"?page=1", feed+"?page=2", feed+"?page=2", other+"/products.json")
-		var e *fetch.RefusedError
+		var e fetch.RefusedError
 		for _, query := range []string{"", "?limit=5", "?page=1", "?page=0", "?page=x", "?page=2&page=1"} {
 			e = r.refused(fetch.RuleRevisit, feed+query)
 		}
@@ -36,7 +36,7 @@ func TestRevisitFloor(t *testing.T) {
 
 		time.Sleep(time.Until(e.RetryAt) - 1)
 		r.refused(fetch.RuleRevisit, feed)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		r.get(feed)
 		assert.Len(t, r.Log().Host("shop.example").Path("/products.json"), 4)
 	})
@@ -110,7 +110,7 @@ func TestFallbackNeedsAFailure(t *testing.T) {
 }
 
 func TestRefusalIsNoFailure(t *testing.T) {
-	withBot(t, storeRules, func(t *testing.T, r *rig) {
+	withBot(t, storeRules, func(_ *testing.T, r *rig) {
 		r.robots("User-agent: *", "Disallow: /$")
 		r.refused(fetch.RuleRobots, shop)
 		r.refused(fetch.RuleFallback, shop+"/meta.json")
@@ -129,7 +129,7 @@ func TestCallerInAHurryIsNoFailure(t *testing.T) {
 }
 
 func TestFallbackThatNeverLeftIsKept(t *testing.T) {
-	withBot(t, storeRules, func(t *testing.T, r *rig) {
+	withBot(t, storeRules, func(_ *testing.T, r *rig) {
 		r.page("/", fetchtest.Throttled(time.Hour))
 		r.get(shop)
 		time.Sleep(time.Until(r.refused(fetch.RuleWait, shop+"/meta.json").RetryAt))
@@ -147,7 +147,7 @@ func TestFullMemoryRefusesRatherThanForgets(t *testing.T) {
 		for i := 0; err == nil && i < 50_000; i++ {
 			_, err = r.try(t.Context(), fmt.Sprint(shop, "/", i))
 		}
-		assert.ErrorContains(t, refusal(t, fetch.RuleState, err), "MaxMemory")
+		assert.Contains(t, refusal(t, fetch.RuleState, err).Detail, "MaxMemory")
 		r.refused(fetch.RuleRevisit, shop+"/0")
 		time.Sleep(24 * time.Hour)
 		r.get(shop + "/new")

@@ -22,10 +22,10 @@ func TestRedirectTargetIsCheckedAgainstItsOwnRobots(t *testing.T) {
 		r.robots("User-agent: *", "Allow: /", "", "User-agent: oldbot", "Disallow: /private")
 		r.Set("*", "/", fetchtest.Redirect(shop+"/private"))
 		e := r.refused(fetch.RuleRobots, other)
-		why, ok := errors.AsType[*robots.DisallowedError](e)
+		why, ok := errors.AsType[*robots.DisallowedError](&e)
 		require.True(t, ok)
 		assert.Equal(t, 5, why.Decision.Line)
-		assert.ErrorContains(t, e, "line 5")
+		assert.ErrorContains(t, &e, "line 5")
 		assert.Equal(t, []string{other + "/robots.txt", other + "/", shop + "/robots.txt"}, r.Log().URLs())
 	})
 }
@@ -149,7 +149,7 @@ func TestOneVisitsHostsDoNotRefuseAnotherVisit(t *testing.T) {
 	withBot(t, allowAll, func(t *testing.T, r *rig) {
 		r.page("/robots.txt", fetchtest.Redirect(other+"/robots.txt"))
 		narrow, _ := r.visit(fetch.VisitOptions{Hosts: []string{"shop.example"}})
-		assert.ErrorContains(t, narrow.refused(fetch.RuleRobots, shop), "other.example is not one of the visit's hosts")
+		assert.Contains(t, narrow.refused(fetch.RuleRobots, shop).Detail, "other.example is not one of the visit's hosts")
 		assert.Equal(t, []string{shop + "/robots.txt"}, r.Log().URLs())
 		r.get(shop)
 		assert.Equal(t, []string{shop + "/robots.txt", other + "/robots.txt", shop + "/"}, r.Log().URLs())

@@ -229,7 +229,7 @@ func (stalledState) Excluded(ctx context.Context, _ string) (bool, error) {
 func TestStalledStateSendsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, allowAll, fetch.Config{State: stalledState{fetch.NewMemoryState()}})
-		assert.ErrorContains(t, r.refused(fetch.RuleState, shop), "i/o timeout")
+		assert.Contains(t, r.refused(fetch.RuleState, shop).Detail, "i/o timeout")
 		assert.Empty(t, r.Log())
 	})
 }

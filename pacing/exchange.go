@@ -3,6 +3,7 @@ package pacing
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -138,7 +139,7 @@ func (x *exchange) Read(p []byte) (int, error) {
 	n, err := x.body.Read(p)
 	if err != nil {
 		x.end()
-		if err != io.EOF {
+		if !errors.Is(err, io.EOF) {
 			err = x.explain(err)
 		}
 	}
