@@ -3,6 +3,8 @@ package sqlitestate
 import (
 	"bytes"
 	"context"
+	"crypto/aes"
+	"crypto/cipher"
 	"time"
 
 	"github.com/botiquette/botiquette/robots"
@@ -14,12 +16,26 @@ func originKey(o robots.Origin) []byte {
 	return append(digest("robots", o.Hostname()), digest("origin", o.String())...)
 }
 
+// mask scrambles a record's data under its origin, or restores it. The data may
+// name the host, and when SQLite moves a row between pages it leaves a copy
+// that no deletion overwrites.
+func mask(o robots.Origin, stamp string, data []byte) []byte {
+	if len(data) == 0 {
+		return nil
+	}
+	block, _ := aes.NewCipher(digest("mask", o.String())) // fails only for a key of another length
+	masked := make([]byte, len(data))
+	cipher.NewCTR(block, digest("stamp", stamp)).XORKeyStream(masked, data)
+	return masked
+}
+
 // LoadRobots implements [robots.State].
 func (s *State) LoadRobots(ctx context.Context, origin robots.Origin, known string) (r robots.Record, err error) {
 	err = s.update(ctx, func(t *tx) {
 		t.row(`SELECT stamp, ?1 - saved, iif(stamp = ?2, NULL, data) FROM robots WHERE key = ?3 AND ends > ?1`,
 			t.now, known, originKey(origin)).scan(&r.Stamp, &r.Age, &r.Data)
 	})
+	r.Data = mask(origin, r.Stamp, r.Data)
 	return r, err
 }
 
@@ -37,7 +53,7 @@ func (s *State) RenewRobots(ctx context.Context, origin robots.Origin, holder st
 
 // SaveRobots implements [robots.State].
 func (s *State) SaveRobots(ctx context.Context, origin robots.Origin, holder string, data []byte, keep time.Duration) (saved bool, err error) {
-	key := originKey(origin)
+	key, data := originKey(origin), mask(origin, holder, data)
 	err = s.update(ctx, func(t *tx) {
 		if saved = t.drop(key, holder); saved {
 			t.exec(`REPLACE INTO robots VALUES (?, ?, ?, ?, ?)`, key, holder, t.now, t.after(keep), data)
@@ -46,8 +62,8 @@ func (s *State) SaveRobots(ctx context.Context, origin robots.Origin, holder str
 	return saved && err == nil, err
 }
 
-// ForgetRobots implements [robots.State]. It overwrites the records and empties
-// the write-ahead log, so that no file holds a byte of them.
+// ForgetRobots implements [robots.State]. It overwrites the records, and empties
+// the write-ahead log of their earlier versions.
 func (s *State) ForgetRobots(ctx context.Context, host string) error {
 	first := digest("robots", host)
 	last := append(bytes.Clone(first), bytes.Repeat([]byte{0xff}, len(first))...)

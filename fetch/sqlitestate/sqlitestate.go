@@ -2,8 +2,9 @@
 // promises hold from one run to the next and among the processes of one
 // machine. It needs no cgo.
 //
-// Hosts and URLs are stored as digests. Only exclusions and the copies of
-// robots.txt can be read from the file, and all but exclusions expire.
+// The file names no site but those that are excluded: hosts and URLs are stored
+// as digests, and each robots.txt is scrambled under its origin. All but the
+// exclusions expires.
 package sqlitestate
 
 import (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -30,7 +31,7 @@ func (p *Program) OpenState(address string) (fetch.State, io.Closer, error) {
 			return nil, nil, nil
 		}
 	case "sqlite":
-		state, err := sqlitestate.Open(strings.TrimPrefix(rest, "//"))
+		state, err := sqlitestate.Open(expandHome(strings.TrimPrefix(rest, "//")))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -44,6 +45,16 @@ func (p *Program) OpenState(address string) (fetch.State, io.Closer, error) {
 	}
 	// The address is not repeated, since it may hold a password.
 	return nil, nil, errors.New("--state must be memory, sqlite:PATH or redis://HOST")
+}
+
+// expandHome does what a shell does not do after "sqlite:".
+func expandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return path
 }
 
 // openRedis asks at once, so that a mistyped address stops the program and does

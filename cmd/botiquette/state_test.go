@@ -1,0 +1,78 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/botiquette/botiquette/fetch/audit"
+	"github.com/botiquette/botiquette/fetch/policy"
+	"github.com/botiquette/botiquette/internal/need"
+)
+
+// process runs botiquette as a process of its own, and returns all that it prints.
+func process(t *testing.T, args ...string) (string, error) {
+	self, err := os.Executable()
+	require.NoError(t, err)
+	cmd := exec.CommandContext(t.Context(), self, args...)
+	cmd.Env = append(os.Environ(), asProgram+"=1", "GORACE=atexit_sleep_ms=0")
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func TestFourRunsOnOneStateAreOneBot(t *testing.T) {
+	const yaml = identity + "allow: [/*]\npace: {host: {every: 1s}}"
+	p, err := policy.Parse([]byte(yaml))
+	require.NoError(t, err)
+	for name, state := range map[string]func(*testing.T) string{
+		"SQLite": func(*testing.T) string { return "sqlite:state.db" },
+		"Redis":  func(t *testing.T) string { return need.Redis(t).URL() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			web, origin := shop(t, yaml)
+			address := state(t)
+			for range 4 {
+				out, err := process(t, "get", "--allow-private", "--state", address, origin+"/b")
+				require.NoError(t, err, out)
+			}
+			assert.Equal(t, []string{"/robots.txt", "/b", "/b", "/b", "/b"}, web.Log().Paths())
+			web.Log().Assert(t, p, audit.Options{Tolerance: 750 * time.Millisecond})
+		})
+	}
+}
+
+func TestAStateThatCannotBeUsedStopsTheRun(t *testing.T) {
+	web, origin := shop(t, unpaced+"allow: [/*]")
+	write(t, "notes.txt", "no database")
+	server := need.Redis(t)
+	for state, want := range map[string]string{
+		"sqlite:notes.txt":                   "notes.txt: the file is corrupt",
+		"sqlite:":                            "the path is empty",
+		"state.db":                           "memory, sqlite:PATH or redis://HOST",
+		"postgres://:hunter2@" + server.Addr: "memory, sqlite:PATH or redis://HOST",
+		"redis://:hunter2@" + server.Addr:    "WRONGPASS",
+	} {
+		r := run(t, "get", "--allow-private", "--state", state, origin+"/b")
+		assert.Equal(t, 2, r.status, state)
+		assert.Contains(t, r.stderr, want)
+		assert.NotContains(t, r.stderr, "hunter2")
+	}
+	assert.Equal(t, "no database", read(t, "notes.txt"))
+
+	server.Kill()
+	out, err := process(t, "get", "--allow-private", "--state", server.URL(), origin+"/b")
+	assert.EqualError(t, err, "exit status 2")
+	assert.Contains(t, out, "redisstate: ")
+	assert.NotContains(t, out, server.Password)
+	for line := range strings.Lines(out) {
+		assert.True(t, strings.HasPrefix(line, "botiquette: "), "go-redis must not log: %s", line)
+	}
+	assert.Empty(t, web.Log())
+}
