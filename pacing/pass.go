@@ -76,6 +76,9 @@ func (p *pass) take(ctx context.Context) (Wait, error) {
 	if err != nil {
 		go p.giveBack() // the grant may have been made and only its reply lost
 	}
+	if w.Reason == HostRate || w.Reason == GlobalRate {
+		w.For = max(w.For-time.Since(p.leased), 0) // the next call takes as long as this one did
+	}
 	return w, err
 }
 

@@ -1,6 +1,7 @@
 package pacing_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
 	"testing/synctest"
@@ -27,5 +28,22 @@ func TestSlotIsKeptUntilTheStateHasHeardOfAPause(t *testing.T) {
 		r.transport.Limiter = &pacing.Limiter{State: state, Host: fast} // another process
 		r.get("http://a.example/")
 		assert.Equal(t, seconds(60), r.Log().Gaps())
+	})
+}
+
+// A distantState is 10 ms away in each direction.
+type distantState struct{ pacing.MemoryState }
+
+func (s *distantState) Take(ctx context.Context, c pacing.Claim) (pacing.Wait, error) {
+	time.Sleep(10 * time.Millisecond)
+	defer time.Sleep(10 * time.Millisecond)
+	return s.MemoryState.Take(ctx, c)
+}
+
+func TestTheTripToAStateCostsNoRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, &pacing.Limiter{State: new(distantState), Global: pacing.Limit{Every: 125 * time.Millisecond}})
+		r.get("http://a.example/", "http://b.example/", "http://c.example/")
+		assert.Equal(t, seconds(0.125, 0.125), r.Log().Gaps())
 	})
 }
