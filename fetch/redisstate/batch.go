@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -30,10 +31,6 @@ var (
 )
 
 const (
-	// maxSenders is how many batches may be under way. With two, Redis works on
-	// one while the next fills, and one dead connection does not stop all calls.
-	maxSenders = 2
-
 	// Redis serves nobody else during a batch, so it is kept to milliseconds.
 	maxBatch      = 256
 	maxBatchBytes = 1 << 20
@@ -44,15 +41,15 @@ const (
 )
 
 // A batcher sends a call at once if it can. Calls that come while it is busy go
-// together as one run of the script, which costs Redis far less than one each.
-// It has no goroutine while it is idle.
+// together as one run of the script, which costs Redis far less than one each,
+// and one wait for its disk. It has no goroutine while it is idle.
 type batcher struct {
 	client redis.UniversalClient
 	clock  string // the key that every batch needs
 
 	mu      sync.Mutex
 	waiting []*call
-	senders int
+	sending bool
 }
 
 // A call is one operation of the script, with its arguments in MessagePack.
@@ -71,8 +68,8 @@ func (b *batcher) do(ctx context.Context, c *call) (any, error) {
 	c.ctx, c.done = ctx, make(chan struct{})
 	b.mu.Lock()
 	b.waiting = append(b.waiting, c)
-	if b.senders < maxSenders {
-		b.senders++
+	if !b.sending {
+		b.sending = true
 		go b.drain()
 	}
 	b.mu.Unlock()
@@ -112,8 +109,9 @@ func (b *batcher) drain() {
 }
 
 // next returns the calls that go next, without those that were given up. If
-// there are none, the sender must end.
+// there are none, drain must end.
 func (b *batcher) next() []*call {
+	runtime.Gosched() // callers that were just answered often have another call to make
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	batch, size := make([]*call, 0, min(len(b.waiting), maxBatch)), 0
@@ -123,9 +121,7 @@ func (b *batcher) next() []*call {
 		}
 		b.waiting[0], b.waiting = nil, b.waiting[1:]
 	}
-	if len(batch) == 0 {
-		b.senders--
-	}
+	b.sending = len(batch) > 0
 	return batch
 }
 
