@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -58,9 +59,7 @@ func newFixture(t *testing.T, store teststore.Store, pages fetchtest.Site) *fixt
 	t.Parallel()
 	need.Program(t, "apt-get install chromium", "chromium")
 	site := fetchtest.Site{"/robots.txt": store, "/*": store}
-	for path, page := range pages {
-		site[path] = page
-	}
+	maps.Copy(site, pages)
 	f := &fixture{t: t, web: fetchtest.Listen(t, fetchtest.Sites{"shop": site}), dir: t.TempDir()}
 	f.url = f.web.URL("shop")
 	f.setPolicy(publishedPace, "every: 50ms")

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/saved"
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/tour"
@@ -89,7 +90,9 @@ func (f *visitFlags) visit(ctx context.Context, p *cli.Program, pol policy.Polic
 	v, stopped := tour.Tour{
 		Bot: bot, Site: site, Dir: dir, Region: f.Region, MaxPages: f.MaxPages, Progress: p.Notef,
 		Open: func(ctx context.Context, visit *fetch.Visit) (tour.Browser, error) {
-			return browser.Start(ctx, visit, browser.Config{Program: f.Chromium})
+			// The next page must wait anyway, so slow scripts may as well have the time.
+			quiet := min(max(pol.Pace.Host.Every/2, 500*time.Millisecond), time.Second)
+			return browser.Start(ctx, visit, browser.Config{Program: f.Chromium, Quiet: quiet})
 		},
 	}.Run(ctx)
 	if err := learn(p, dir, v); err != nil {

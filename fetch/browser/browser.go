@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -57,6 +58,7 @@ type Browser struct {
 	end     context.CancelCauseFunc
 	turn    chan struct{}  // held for the length of a call
 	running sync.WaitGroup // the browser's goroutines
+	spent   atomic.Int64   // of Config.Timeout, by the step in progress
 
 	mu         sync.Mutex
 	step       *step // the call in progress, or nil
@@ -152,7 +154,7 @@ func (b *Browser) observe(event any) {
 		b.announce(ev)
 	case *page.EventWindowOpen:
 		refusal := &fetch.RefusedError{Method: http.MethodGet, URL: ev.URL, Rule: RuleFrame, Detail: "a page may open no popups"}
-		b.noteLocked(&RequestError{Method: http.MethodGet, URL: ev.URL, Asset: true, Err: refusal})
+		_ = b.noteLocked(&RequestError{Method: http.MethodGet, URL: ev.URL, Asset: true, Err: refusal})
 	case *page.EventFrameStartedLoading:
 		if ev.FrameID == b.frame {
 			b.traffic.loading = true

@@ -27,7 +27,7 @@ var channelsPage string
 
 var (
 	// intercepted channels reach Go, which refuses them by robots.txt or by a rule of the browser's.
-	intercepted = strings.Fields(`style icon preload font script image redirected media object frame sandboxed cross-site-frame
+	intercepted = strings.Fields(`style icon manifest preload font script image redirected media object frame sandboxed cross-site-frame
 		download fetch preflight events beacon later worker nested-worker shared-worker popup`)
 	// blocked channels fail inside Chromium.
 	blocked = strings.Fields(`prefetch speculation speculation-header prerender service-worker navigation-preload unload
@@ -133,6 +133,9 @@ func (s stamped) RoundTrip(req *http.Request) (*http.Response, error) {
 	return s.Transport.RoundTrip(req)
 }
 
+// readManifest stands in for the install prompt, which a headless browser lacks. Only the request matters.
+func readManifest(p *process) { _ = p.tab.Call(p.ctx, "Page.getAppManifest", nil, nil) }
+
 func TestNothingGetsPastTheLayers(t *testing.T) {
 	t.Parallel()
 	guarded := newRange(t)
@@ -142,6 +145,7 @@ func TestNothingGetsPastTheLayers(t *testing.T) {
 		policy: func(p *policy.Policy) { p.Methods = []string{"GET", "POST", "OPTIONS"} },
 	}.start(t)
 	load(t, b, guarded.url)
+	readManifest(b.process)
 
 	// The control runs while the guarded page is open, which gives that page at least as long.
 	control := newRange(t)
@@ -155,6 +159,7 @@ func TestNothingGetsPastTheLayers(t *testing.T) {
 		_, err := cdp.Call(p.ctx, p.tab, page.Navigate, page.NavigateParams{URL: address})
 		require.NoError(t, err)
 		assert.EventuallyWithT(t, func(t *assert.CollectT) {
+			readManifest(p)
 			fired := control.fired()
 			assert.Empty(t, slices.DeleteFunc(slices.Clone(want), func(name string) bool { return slices.Contains(fired, name) }), "these probes never fire")
 		}, patience, 50*time.Millisecond)
@@ -181,6 +186,7 @@ func TestNothingGetsPastTheLayers(t *testing.T) {
 	require.NoError(t, b.Close())
 
 	assert.Empty(t, guarded.fired())
+	assert.Empty(t, web.Log().Path("/service.js"), "so there are no update checks either")
 	for _, req := range web.Log() {
 		assert.Equal(t, "yes", req.Header.Get("X-Through-Go"), req)
 		assert.True(t, strings.HasSuffix(req.Header.Get("User-Agent"), token), req)

@@ -93,12 +93,13 @@ func (b *Browser) call(ctx context.Context, do func(context.Context) error) erro
 // watch counts ticks, not time, so that a suspended machine is no hung page either.
 func (b *Browser) watch(ctx context.Context) {
 	const beat = 10 * tick
-	for left := b.cfg.Timeout; left > 0; {
+	b.spent.Store(0)
+	for time.Duration(b.spent.Load()) < b.cfg.Timeout {
 		if pause(ctx, beat) != nil {
 			return
 		}
 		if !b.pacing() {
-			left -= beat
+			b.spent.Add(int64(beat))
 		}
 	}
 	b.end(fmt.Errorf("%w: it was not done after %v", ErrHung, b.cfg.Timeout))
@@ -118,6 +119,7 @@ var errNoPage = errors.New("the reply is not a page that a browser shows")
 // take does act as step s, and returns the page once it has settled.
 func (b *Browser) take(ctx context.Context, s *step, act func() error) (*Page, error) {
 	target := s.target
+	b.spent.Store(0) // a search takes several steps, and each may be a page
 	b.mu.Lock()
 	s.ctx, b.step = ctx, s
 	b.mu.Unlock()

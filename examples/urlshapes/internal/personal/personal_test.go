@@ -59,6 +59,8 @@ func TestRedact(t *testing.T) {
 		assert.Equal(t, "https://shop.example"+c.want, got)
 		assert.Equal(t, c.term == mail || c.term == phone, withheld, c.address)
 	}
+	_, withheld := Redact("/find/jo@my-site.com", "jo@my site.com")
+	assert.True(t, withheld)
 	got, _ := Redact("https://jane:secret@shop.example/", "")
 	assert.Equal(t, "https://shop.example/", got)
 }

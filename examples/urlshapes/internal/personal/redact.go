@@ -55,6 +55,8 @@ func Redact(address, term string) (redacted string, withheld bool) {
 	copied := func(s string) bool {
 		return slices.ContainsFunc(windows(letters(s)), func(w string) bool { return runs[w] })
 	}
+	// A term that was read with hyphens for spaces may no longer look like the detail that it is.
+	withheld = withheld || copied(term)
 	return head + piece.ReplaceAllStringFunc(address, func(p string) string {
 		switch key, value := split(p); {
 		case key != "" && hasEmail(fold(decode(key))):

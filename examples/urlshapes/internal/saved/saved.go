@@ -97,7 +97,7 @@ func Read(dir string) (*Visit, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer root.Close()
+	defer root.Close() //nolint:errcheck // it was only read
 	for i, p := range v.Pages {
 		data, err := root.ReadFile(p.Copy)
 		if err != nil {

@@ -129,7 +129,8 @@ func describe(values []string, declared map[string]bool, marked, only bool) colu
 		if ids == nil || !most(distinct(ids, strings.ToLower), len(ids)) {
 			return false
 		}
-		return anyOf(ids, declared) || len(ids) > 1 && (shortest(ids) >= 4 || !marked && len(ids) > 2)
+		long := shortest(ids) >= 5 || shortest(ids) == 4 && len(declared) == 0
+		return anyOf(ids, declared) || len(ids) > 1 && (long || !marked && len(ids) > 2)
 	}
 	if tag, ids := share(values, nameThenTagged, 1, 2); len(ids) > 1 && (convincing(ids) || len(strings.Trim(tag, "-_.,~")) == 1) {
 		letters := strings.TrimLeft(tag, "-_.,~")

@@ -33,7 +33,7 @@ type link struct {
 	rel      string
 	frame    bool // in the header, footer or a menu
 	menu     bool // in the frame but not the footer
-	card     bool // the link of one of several like boxes that each show a price
+	card     bool // the link of one of several like boxes that each have a price or a buy button
 	pictured bool
 }
 
@@ -56,14 +56,17 @@ func readDocument(address, source string) *document {
 			d.readMetadata(n)
 		}
 	}
-	r := reader{document: d, cards: map[string][]int{}}
+	r := reader{document: d, cards: map[string][]box{}}
 	whole := r.walk(root, place{})
 	d.heading, d.buyable, d.priced, d.prose = whole.heading, whole.buy, whole.price, whole.prose
 	for _, like := range r.cards {
-		if len(like) > 1 {
-			for _, i := range like {
-				d.links[i].card = true
-			}
+		if len(like) == 1 { // no card after all, but the page's own price beside a link to its terms
+			d.buyable, d.priced = d.buyable || like[0].buy, d.priced || like[0].price
+			continue
+		}
+		for _, card := range like {
+			first := max(slices.IndexFunc(card.links, func(i int) bool { return d.links[i].pictured }), 0)
+			d.links[card.links[first]].card = true
 		}
 	}
 	return d
@@ -81,7 +84,7 @@ func (d *document) resolve(href string) string {
 // A reader finds a page's links and cards in one pass.
 type reader struct {
 	*document
-	cards map[string][]int // the links of the boxes that look alike
+	cards map[string][]box // the boxes that look alike
 }
 
 // A place is where in the page a node stands.
@@ -143,11 +146,10 @@ func (r *reader) walk(n *html.Node, at place) (b box) {
 	if slices.Contains([]string{"a", "button", "input", "form"}, n.Data) && len(b.text) < cardText {
 		b.buy = b.buy || buying.MatchString(strings.Join([]string{b.text, class, attr(n, "id"), attr(n, "name"), attr(n, "value"), attr(n, "action")}, " "))
 	}
-	if b.price && !b.heading && len(b.links) > 0 && len(b.links) <= cardLinks && len(b.text) < cardText && n.Data != "body" {
-		first := max(slices.IndexFunc(b.links, func(i int) bool { return r.links[i].pictured }), 0)
+	if (b.price || b.buy) && !b.heading && len(b.links) > 0 && len(b.links) <= cardLinks && len(b.text) < cardText && n.Data != "body" {
 		class, _, _ = strings.Cut(class, " ")
 		look := n.Parent.Data + ">" + n.Data + "." + class
-		r.cards[look] = append(r.cards[look], b.links[first])
+		r.cards[look] = append(r.cards[look], b)
 		return box{} // its price and its button are not the page's own
 	}
 	return b

@@ -337,11 +337,14 @@ func (e *evidence) judge(p saved.Page, d *document) Kind {
 	if d.declared == Product || d.declared == Other {
 		return d.declared
 	}
-	products := map[*sighting]bool{}
+	products, articles := map[*sighting]bool{}, 0
 	for _, l := range d.links {
 		s := e.see(l.url)
 		if s == nil || l.frame || s.frame && !l.card {
 			continue
+		}
+		if s.kind == Other && s.source == fromSitemap {
+			articles++
 		}
 		if (s.kind == Product || s.kind == "" && e.productLike[e.outline(s)]) && !e.refines(p.URL, l.url) {
 			products[s] = true
@@ -350,12 +353,14 @@ func (e *evidence) judge(p saved.Page, d *document) Kind {
 	switch n := max(len(products), len(d.listed)); {
 	case d.declared == Category && (n > 0 || d.prose < introduction):
 		return Category
-	case d.buyable && d.heading && (d.priced || n < 2):
+	case d.buyable && (d.heading && d.priced || n < 2 && (d.heading || d.priced)):
 		return Product
 	case d.priced && e.isLabelled(p.URL, Product):
 		return Product
 	case n >= 2 && (n >= 8 || d.prose < introduction+n*prosePerProduct) && !e.isLabelled(p.URL, Product):
 		return Category
+	case n == 0 && articles > 1:
+		return Other
 	}
 	return ""
 }
@@ -377,7 +382,8 @@ func (e *evidence) overrule() {
 			}
 		}
 		for _, s := range group {
-			if len(proved) > 0 && !proved[s.kind] && s.source != fromBlank && s.source < fromSitemap {
+			hearsay := s.source < fromSitemap && s.source != fromBlank || s.source == fromSitemap && s.kind == Category && distinctive(e.outline(s))
+			if hearsay && len(proved) > 0 && !proved[s.kind] {
 				s.kind, s.source = "", unlabelled
 			}
 		}

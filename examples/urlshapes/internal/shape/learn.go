@@ -47,8 +47,7 @@ func Learn(v *saved.Visit) *Patterns {
 
 // prune drops the patterns, learned from a stray or two, whose work a broader one does as well.
 func (e *evidence) prune(ps *Patterns) {
-	for i := len(ps.Patterns) - 1; i >= 0; i-- {
-		p := ps.Patterns[i]
+	for i, p := range slices.Backward(ps.Patterns) {
 		if p.Kind != Category || p.Examples == 0 || p.Examples > 2 {
 			continue
 		}

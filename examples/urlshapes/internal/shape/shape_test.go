@@ -78,6 +78,21 @@ func TestLearn(t *testing.T) {
 			visit(sample("/c/hats", cards("/hat/P101.html", "/cap/P102.html", "/fez/P103.html"))),
 			map[string]string{"/tea/P7.html": "product P7", "/info/terms.html": "other"},
 		},
+		"a list with buy buttons and no prices": {
+			visit(sample("/c/hats", "<h1>Hats</h1>"+strings.ReplaceAll(shelf, "$5", "<button>Add to bag</button>"))),
+			map[string]string{"/c/tea": "category", "/p/tea": "product tea"},
+		},
+		"a price beside a link": {
+			visit(sample("/p/hat", "<h1>Hat</h1><div>$5 <a href=/help/tax>with tax</a><button>Add to bag</button></div>")),
+			map[string]string{"/p/tea": "product tea", "/help/post": "other"},
+		},
+		"a blog's categories": {
+			&saved.Visit{Site: site, Pages: visit(sample("/category/news", "<a href=/2024/a>A</a><a href=/2024/b>B</a>")).Pages, Sitemaps: []saved.Sitemap{
+				{URL: site + "/category-sitemap.xml", Addresses: []string{site + "/category/news", site + "/category/tips", site + "/category/jobs"}},
+				{URL: site + "/post-sitemap.xml", Addresses: []string{site + "/2024/a", site + "/2024/b"}},
+			}},
+			map[string]string{"/category/events": "other"},
+		},
 		"one list among flat pages": {
 			visit(sample("/shop/", shelf), sample("/about/", "hello")),
 			map[string]string{"/shop/page/2/": "category", "/contact/": "other"},
