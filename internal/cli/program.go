@@ -20,6 +20,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -56,10 +57,11 @@ type Program struct {
 }
 
 // Main runs the process's command line and exits. The first interrupt cancels
-// the command's context, and a second ends the process.
+// the command's context, and a later one ends the process.
 func (p *Program) Main(grammar any, options ...kong.Option) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	// One interrupt may arrive twice: timeout(1) signals the process and then its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	os.Exit(p.Run(ctx, grammar, os.Args[1:], options...))
 }
 
@@ -80,7 +82,7 @@ func (p *Program) Run(ctx context.Context, grammar any, args []string, options .
 		kong.Bind(p),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	}, options...)...)
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(commandFirst(parser.Model, args))
 	if answered {
 		return ExitOK
 	}
@@ -91,7 +93,7 @@ func (p *Program) Run(ctx context.Context, grammar any, args []string, options .
 	}
 	if err != nil {
 		p.Notef("%v", err)
-		p.Notef("run %q for the commands and their flags", p.Name+" --help")
+		p.Notef("%s", advice(parser.Model, err))
 		return ExitFailed
 	}
 
