@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -15,12 +16,16 @@ import (
 )
 
 type checkCmd struct {
-	Policy string   `arg:"" default:"bot.yaml" help:"The policy (default: bot.yaml)."`
+	Policy string   `placeholder:"FILE" help:"The policy, as the other commands take it. Every argument is then a URL."`
+	File   string   `arg:"" optional:"" name:"policy" help:"The policy (default: bot.yaml)."`
 	URLs   []string `arg:"" optional:"" name:"url" help:"Instead, say which rule decides these URLs or paths. Nothing is sent."`
 }
 
 func (c *checkCmd) Run(p *cli.Program) error {
-	pol, err := policy.Load(c.Policy)
+	if c.Policy != "" && c.File != "" {
+		c.URLs = append([]string{c.File}, c.URLs...)
+	}
+	pol, err := policy.Load(cmp.Or(c.Policy, c.File, defaultPolicy))
 	if err != nil {
 		return err
 	}

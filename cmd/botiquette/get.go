@@ -21,6 +21,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/botiquette/botiquette/fetch"
+	"github.com/botiquette/botiquette/internal/challenge"
 	"github.com/botiquette/botiquette/internal/cli"
 )
 
@@ -34,8 +35,12 @@ type getCmd struct {
 	URLs    []string `arg:"" name:"url" help:"What to fetch, in order."`
 }
 
-// challengeWindow is how much of a body is searched for signs of a challenge.
-const challengeWindow = 64 << 10
+// ownHeaders would be replaced without a word, so --header does not take them.
+var ownHeaders = map[string]string{
+	"User-Agent":      "the policy sets User-Agent; change its name, version or user_agent instead",
+	"Host":            "the URL sets Host, so that the rules judge the site that is asked",
+	"Accept-Encoding": "the bot sets Accept-Encoding, and unpacks the body itself",
+}
 
 func (c *getCmd) Run(ctx context.Context, p *cli.Program) (err error) {
 	header := http.Header{}
@@ -44,10 +49,10 @@ func (c *getCmd) Run(ctx context.Context, p *cli.Program) (err error) {
 		if !ok || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return errors.New("write each --header on one line, as 'Name: value'")
 		}
+		if why, ok := ownHeaders[http.CanonicalHeaderKey(name)]; ok {
+			return errors.New(why)
+		}
 		header.Add(name, strings.TrimSpace(value))
-	}
-	if header["User-Agent"] != nil {
-		return errors.New("the policy sets User-Agent; change its name, version or user_agent instead")
 	}
 	c.Policy = cmp.Or(c.Policy, defaultPolicy)
 	// Under user_agent: browser, the client that really asks is this program.
@@ -102,7 +107,7 @@ func (c *getCmd) get(ctx context.Context, p *cli.Program, client *http.Client, a
 	}
 	defer resp.Body.Close()
 
-	head, err := io.ReadAll(io.LimitReader(resp.Body, challengeWindow))
+	head, err := io.ReadAll(io.LimitReader(resp.Body, challenge.Peek))
 	outcome, finding := resp.Status, c.Fail && resp.StatusCode >= 400
 	if final := resp.Request.URL.String(); final != u.String() {
 		outcome += " from " + final

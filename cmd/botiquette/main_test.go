@@ -81,6 +81,8 @@ func TestWhatCannotRunExitsWithTwoAndSaysWhy(t *testing.T) {
 		"init --key robots.txt":               "robots.txt",
 		"get --policy signed.yaml localhost":  "line 4: signature_agent",
 		"get -H User-Agent:x localhost":       "the policy sets User-Agent",
+		"get -H host:x localhost":             "the URL sets Host",
+		"get -H Accept-Encoding:br localhost": "the bot sets Accept-Encoding",
 		"get -H nocolon localhost":            "Name: value",
 		"serve --policy signed.yaml":          "add --key FILE",
 		"robots robots.txt /":                 "--agent",
@@ -138,6 +140,8 @@ refused  shop.example/fr/cart  never: cart
 refused  /A/b/  deny: /a/b
 refused  /  no allow rule matches
 `, ""}, run(t, "check", "p.yaml", "/a/x", "shop.example/fr/cart", "/A/b/", "/"))
+	assert.Equal(t, r, run(t, "check", "--policy", "p.yaml"))
+	assert.Equal(t, run(t, "check", "p.yaml", "/a/x", "/"), run(t, "--policy", "p.yaml", "check", "/a/x", "/"))
 }
 
 func TestPublishReplacesOnlyItsOwnFiles(t *testing.T) {
