@@ -138,7 +138,11 @@ func (b *bot) rules() []policy.Rule {
 func (b *bot) paths() []block {
 	due := say("Before anything else, and again when its copy is ", length(b.Robots.Refresh), " old.")
 	if b.Robots.PerVisit {
-		due = say("At the start of each visit.")
+		due = say("At the start of each visit, and again if a visit outlasts ", length(b.Robots.Refresh), ".")
+	}
+	due = say(due, " Sooner if it could not be read.")
+	if b.Services > 1 {
+		due = say(due, " Each of its ", count(b.Services, "service"), " keeps its own copy.")
 	}
 	paths := &table{
 		Head: []string{"Path", "Why", "How often"},

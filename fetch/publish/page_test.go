@@ -257,3 +257,13 @@ func TestContactIsALinkOnlyIfItIsAnAddress(t *testing.T) {
 		assert.Contains(t, render(t, publish.HTML, parse(t, fmt.Sprintf("contact: %q", contact))), want)
 	}
 }
+
+func TestThePageOwnsUpToEveryReadOfRobotsTxt(t *testing.T) {
+	for yaml, want := range map[string]string{
+		"":                         "when its copy is 24 hours old. Sooner if it could not be read. |",
+		"robots: {refresh: visit}": "and again if a visit outlasts 24 hours. Sooner if it could not be read. |",
+		"services: 3":              "Each of its 3 services keeps its own copy. |",
+	} {
+		assert.Contains(t, render(t, publish.Markdown, parse(t, yaml)), want)
+	}
+}
