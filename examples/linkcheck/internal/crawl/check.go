@@ -65,6 +65,7 @@ func (c *crawler) check(ctx context.Context, t task) answer {
 		fragment bool
 	)
 	client := c.visit.Client()
+	client.Transport = browserLocations{client.Transport}
 	// A jar for this chain alone: some sites redirect until their cookie comes back.
 	client.Jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
 	client.CheckRedirect = func(next *http.Request, _ []*http.Request) error {

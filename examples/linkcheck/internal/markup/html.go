@@ -38,7 +38,7 @@ func HTML(address, contentType string, body []byte) Document {
 			r.query = enc
 		}
 	}
-	p := parser{anchor: -1, text: newTextHash(address)}
+	p := parser{anchor: -1, text: newTextHash(address), xml: strings.HasPrefix(contentType, "application/xhtml+xml")}
 	p.read(html.NewTokenizer(bytes.NewReader(body)))
 	if p.base != nil {
 		r.rebase(*p.base)
@@ -57,6 +57,7 @@ type parser struct {
 	anchors Anchors
 	base    *string
 	text    textHash
+	xml     bool // in XHTML, <script/> is closed
 
 	templates int    // how many <template> elements are open
 	anchor    int    // the index in links of the open <a>, or -1
@@ -76,7 +77,7 @@ func (p *parser) read(z *html.Tokenizer) {
 			tag := z.Token()
 			opened = tag.DataAtom
 			// The content of <noscript> is markup to some visitors, and SVG may close a <style/> or <title/> at once.
-			if opened == atom.Noscript || kind == html.SelfClosingTagToken && opened != atom.Script {
+			if opened == atom.Noscript || kind == html.SelfClosingTagToken && (p.xml || opened != atom.Script) {
 				z.NextIsNotRawText()
 				opened = 0
 			}

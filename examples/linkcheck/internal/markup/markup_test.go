@@ -43,6 +43,10 @@ func TestLinks(t *testing.T) {
 		{`<svg><title/><use href="/s.svg#cart"/><use href="#local"/></svg><a href=/x>`, "/s.svg /x"},
 		{`<a href="mailto:a@shop.example"><a href="javascript:go()"><img src="data:,x">`, "other:mailto:a@shop.example"},
 		{`<a href="https://me:secret@shop.example/x">`, "other:https://…@shop.example/x"},
+		{`<a href="tel://+1 555"><a href=" JavaScript://do it">`, "other:tel://+1 555"},
+		{`<a href="ftp://me:secret@shop.example/x">`, "other:ftp://…@shop.example/x"},
+		{`<a href="https://me:secret@shop example/x">`, "invalid:https://…@shop example/x"},
+		{`<a href="//x.example/` + strings.Repeat("x", canon.MaxURL) + `">`, "other:" + shorten("https://x.example/"+strings.Repeat("x", 200))},
 		{`<a href="http://"><a href="http://[">`, "invalid:http:// invalid:http://["},
 		{`<img src="data:,` + strings.Repeat("x", 1<<20) + `">`, ""},
 		{`<img srcset=" /a.png, /b.png 2x , ,/c.png">`, "/a.png /b.png /c.png"},
@@ -56,6 +60,17 @@ func TestLinks(t *testing.T) {
 	} {
 		assert.Equal(t, c[1], targets(page(c[0])), "%.200s", c[0])
 	}
+}
+
+func TestScriptClosesItselfOnlyInXHTML(t *testing.T) {
+	const body = `<script src="/s.js"/><a href="/x">x</a>`
+	assert.Equal(t, "/s.js", targets(page(body)))
+	assert.Equal(t, "/s.js /x", targets(HTML(origin+"/", "application/xhtml+xml", []byte(body))))
+}
+
+func TestLocationKeepsItsBytes(t *testing.T) {
+	assert.Equal(t, origin+"/caf%E9?%C3%A9", ResolveLocation(origin+"/", "caf\xe9?é").URL)
+	assert.Equal(t, "https://xn--bcher-kva.example/", ResolveLocation(origin+"/", "//bücher.example").URL)
 }
 
 func TestLinkText(t *testing.T) {

@@ -30,13 +30,19 @@ type Kind uint8
 // The kinds of address.
 const (
 	Web     Kind = iota
-	Other        // mailto:, tel:, or an address with a password in it
+	Other        // mailto:, tel:, or an address that holds a password or is too long to send
 	Invalid      // no browser can follow it
 	inline       // data:, javascript: and the like, which lead nowhere
 )
 
 // Resolve reads an absolute address, such as one from a sitemap.
 func Resolve(address string) Target { return new(resolver).resolve(address) }
+
+// ResolveLocation reads a Location header from address, which must be canonical.
+// A header has no character set, so its bytes are sent back as they came.
+func ResolveLocation(address, location string) Target {
+	return newResolver(address).resolve(nonASCII.ReplaceAllStringFunc(location, url.PathEscape))
+}
 
 // resolver follows the WHATWG URL standard. net/url does not: it rejects
 // addresses that browsers follow, and reads others differently.
@@ -103,31 +109,49 @@ func (r *resolver) resolve(href string) Target {
 	if r.origin != "" && plainPath(href) {
 		return Target{URL: r.origin + href}
 	}
-	if len(href) > canon.MaxURL {
+	tooLong := len(href) > canon.MaxURL
+	if tooLong {
 		href = href[:canon.MaxURL+1] // still too long, but cheap: inline images run to megabytes
 	}
 	u, err := r.parse(r.encodeQuery(href))
 	if err != nil {
-		return Target{URL: shorten(href), Kind: Invalid}
+		return unusable(href)
 	}
-	switch u.Scheme() {
-	case "http", "https":
-	case "data", "javascript", "blob", "about":
-		return Target{Kind: inline}
-	default:
-		return Target{URL: shorten(u.Href(false)), Kind: Other}
+	if u.Scheme() != "http" && u.Scheme() != "https" {
+		return unusable(u.Href(false))
 	}
 	if u.Username() != "" || u.Password() != "" {
 		return Target{URL: u.Scheme() + "://…@" + u.Host() + shorten(u.Pathname()), Kind: Other}
+	}
+	if tooLong {
+		return Target{URL: shorten(u.Href(true)), Kind: Other}
 	}
 	parsed, err := url.Parse(strayPercent(u.Href(true)))
 	if err == nil {
 		parsed, err = canon.URL(parsed)
 	}
-	if err != nil || len(href) > canon.MaxURL {
+	if err != nil {
 		return Target{URL: shorten(u.Href(true)), Kind: Invalid}
 	}
 	return Target{URL: parsed.String(), Fragment: place(u.Fragment())}
+}
+
+var (
+	scheme   = regexp.MustCompile(`^\s*[A-Za-z][A-Za-z0-9+.-]*:`)
+	userinfo = regexp.MustCompile(`//[^/]*@`)
+)
+
+// unusable sorts what is no web address. Another scheme is not ours to judge,
+// whether it parses or not: "tel://+1 555 0100".
+func unusable(href string) Target {
+	kind := Other
+	switch strings.ToLower(strings.TrimSpace(scheme.FindString(href))) {
+	case "", "http:", "https:":
+		kind = Invalid
+	case "data:", "javascript:", "blob:", "about:":
+		return Target{Kind: inline}
+	}
+	return Target{URL: shorten(userinfo.ReplaceAllString(href, "//…@")), Kind: kind}
 }
 
 // plainPath is true of most links, which need no parser: an absolute path that
