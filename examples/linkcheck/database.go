@@ -80,7 +80,7 @@ func saveReport(ctx context.Context, job *queue.Job, r *report.Report) error {
 		return err
 	}
 	return job.Finish(ctx, func(tx *queue.Tx) error {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO report (store, summary, body) VALUES ($1, $2, $3)`, job.Key, cli.Text(r.Summary()), body.Bytes()); err != nil {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO report (store, summary, body) VALUES ($1, $2, $3)`, job.Key, headline(r), body.Bytes()); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `DELETE FROM report WHERE store = $1 AND id NOT IN (

@@ -101,6 +101,16 @@ func TestL3NoFormCartOrCheckout(t *testing.T) {
 	})
 }
 
+func TestL3HoldsUnderAPolicyThatLeavesItOut(t *testing.T) {
+	onShop(t, fetchtest.Site{"/": linksTo("/cart/1:1", "/?add-to-cart=1", "/fr/checkout", "/account")}, func(t *testing.T, b *bench) {
+		own := b.file("own.yaml", "name: Mine\nurl: https://bot.example/\nallow: [/*]\n")
+		assert.Len(t, b.scan(0, "--policy", own).with("skipped"), 4)
+		b.run(0, "enrol", shop)
+		b.run(0, "run", "--once", "--policy", own)
+		assert.Equal(t, []string{"/", "/"}, b.pages())
+	})
+}
+
 func TestL4UserAgent(t *testing.T) {
 	onShop(t, catalogue(2), func(t *testing.T, b *bench) {
 		b.scan(0)

@@ -19,14 +19,14 @@ type runCommand struct {
 	Once    bool `help:"Scan the stores that are due, then exit: 1 if a link is broken, 2 if a scan failed."`
 	Workers int  `default:"4" help:"Scan this many stores at once."`
 	dbFlag
-	cli.Flags
+	botFlags
 }
 
 func (c *runCommand) Run(ctx context.Context, p *cli.Program, config fetch.Config) error {
 	if c.Workers < 1 {
 		return errors.New("--workers must be at least 1")
 	}
-	bot, closer, err := c.Bot(p, config)
+	bot, closer, err := c.bot(p, config)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (s *scheduler) handle(ctx context.Context, job *queue.Job) error {
 		return err
 	}
 	s.broken, s.failed = s.broken || r.Count(report.Broken) > 0, s.failed || unchecked(r) != nil
-	fmt.Fprintf(s.p.Stdout, "%s: %s\n", job.Key, cli.Text(r.Summary()))
+	fmt.Fprintf(s.p.Stdout, "%s: %s\n", job.Key, headline(r))
 	if r.Changes != nil {
 		for _, url := range r.Changes.Broke {
 			fmt.Fprintf(s.p.Stdout, "  broke   %s\n", cli.Text(url))
@@ -122,4 +122,13 @@ func (s *scheduler) scan(ctx context.Context, job *queue.Job) (*report.Report, e
 		r.Compare(before)
 	}
 	return r, saveReport(ctx, job, r)
+}
+
+// headline is a scheduled scan on one line. "0 broken" would pass for good news
+// where nothing was checked.
+func headline(r *report.Report) string {
+	if err := unchecked(r); err != nil {
+		return cli.Text(err.Error())
+	}
+	return cli.Text(r.Summary())
 }

@@ -13,7 +13,7 @@ import (
 type scanCommand struct {
 	storeFlags
 	formatFlag
-	cli.Flags
+	botFlags
 }
 
 func (c *scanCommand) Run(ctx context.Context, p *cli.Program, config fetch.Config) error {
@@ -21,7 +21,7 @@ func (c *scanCommand) Run(ctx context.Context, p *cli.Program, config fetch.Conf
 	if err != nil {
 		return err
 	}
-	bot, closer, err := c.Bot(p, config)
+	bot, closer, err := c.bot(p, config)
 	if err != nil {
 		return err
 	}
@@ -70,10 +70,10 @@ func unchecked(r *report.Report) error {
 		return nil
 	}
 	home := r.Find(r.Store)
-	if len(home.Redirects) == 0 {
+	end := home.End()
+	if end == "" {
 		return fmt.Errorf("nothing could be checked: %s", home.Reason)
 	}
-	end := home.Redirects[len(home.Redirects)-1].To
 	if home.Reason == crawl.Elsewhere {
 		return fmt.Errorf("nothing could be checked: %s redirects to %s; scan that, or name it with --domain", r.Store, end)
 	}

@@ -147,3 +147,19 @@ func TestBadArguments(t *testing.T) {
 		assert.Empty(t, b.Log())
 	})
 }
+
+func TestLocationIsReadAsInABrowser(t *testing.T) {
+	onShop(t, fetchtest.Site{
+		"/": linksTo("/a", "/b#old"), "/a": fetchtest.Redirect("/100%"), "/b": fetchtest.Redirect(`\x\y#50%`), "/100*": fine, "/x/y": fine,
+	}, func(t *testing.T, b *bench) {
+		assert.Equal(t, []string{"/", "/100%25", "/a", "/b", "/x/y"}, b.scan(0).with("ok"))
+	})
+}
+
+func TestRedirectThatIsNotFollowedKeepsItsStatus(t *testing.T) {
+	onShop(t, fetchtest.Site{"/": linksTo("/out"), "/out": fetchtest.Redirect("https://other.example/")}, func(t *testing.T, b *bench) {
+		assert.Equal(t, http.StatusFound, b.scan(0).page("/out").Status)
+		assert.Contains(t, b.run(0, "scan", shop, "-f", "csv").stdout, "/out,302,skipped")
+		assert.Contains(t, b.run(0, "scan", shop).stdout, "/out → https://other.example/")
+	})
+}

@@ -68,6 +68,26 @@ func TestOutageIsTriedAgainButABlockIsNot(t *testing.T) {
 	})
 }
 
+func TestScheduledScanThatChecksNothingSaysWhy(t *testing.T) {
+	onShop(t, fetchtest.Site{"/": fetchtest.Redirect("https://other.example/")}, func(t *testing.T, b *bench) {
+		b.run(0, "enrol", shop)
+		assert.Contains(t, b.run(2, "run", "--once").stdout, "name it with --domain")
+		assert.Contains(t, b.run(0, "list").stdout, "nothing could be checked")
+	})
+}
+
+func TestForgottenAllowPrivateIsAFailureAndNoReport(t *testing.T) {
+	isolate(t)
+	store := fetchtest.Listen(t, fetchtest.Sites{"shop": {"/": fine}}).URL("shop")
+	run := func(args ...string) output { return execute(t.Context(), fetch.Config{}, args...) }
+	require.Zero(t, run("enrol", store).exit)
+	out := run("run", "--once")
+	assert.Equal(t, 2, out.exit)
+	assert.Contains(t, out.stderr, "--allow-private")
+	assert.Contains(t, run("list").stdout, "failed: ")
+	assert.Contains(t, run("report", store).stderr, "no such report")
+}
+
 func TestStoppedScanSavesNothingAndStaysDue(t *testing.T) {
 	onShop(t, catalogue(30), func(t *testing.T, b *bench) {
 		b.run(0, "enrol", shop)

@@ -6,6 +6,7 @@ package crawl
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"sync"
@@ -50,12 +51,15 @@ type crawler struct {
 
 // Scan walks the store. If ctx ends, it returns what it has found.
 func Scan(ctx context.Context, bot *fetch.Bot, opts Options) (*report.Report, error) {
+	started := time.Now()
 	visit, err := bot.Visit(fetch.VisitOptions{Hosts: hosts(opts), MaxPages: opts.MaxPages, Merchant: opts.Merchant})
 	if err != nil {
 		return nil, err
 	}
+	if refusal, ok := errors.AsType[*fetch.RefusedError](visit.Check(ctx, opts.Start)); ok && refusal.Rule == fetch.RuleAddress {
+		return nil, errors.New(private(refusal)) // a flag is missing, which says nothing of the store
+	}
 	c := &crawler{Options: opts, visit: visit, traps: traps{limit: opts.MaxVariants}, graph: newGraph()}
-	started := time.Now()
 
 	home := c.graph.add(markup.Target{URL: opts.Start.String()})
 	c.record(home, c.check(ctx, task{url: home.URL, trusted: true}))

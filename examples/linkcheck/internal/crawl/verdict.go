@@ -64,7 +64,7 @@ func (c *crawler) failure(ctx context.Context, err error) answer {
 	case fetch.RulePageLimit:
 		return verdict(report.Skipped, "past the page limit", fmt.Sprintf("it reached its limit of %d pages (--max-pages)", c.MaxPages))
 	case fetch.RuleAddress:
-		return verdict(report.Skipped, refusal.Detail+"; --allow-private allows it", "")
+		return verdict(report.Skipped, private(refusal), "")
 	case fetch.RuleRedirects:
 		return verdict(report.Broken, "the redirects never end", "")
 	case fetch.RuleWait, fetch.RuleState, fetch.RuleMerchant:
@@ -80,4 +80,8 @@ func (c *crawler) failure(ctx context.Context, err error) answer {
 		}
 	}
 	return verdict(report.Skipped, refusal.Detail, "")
+}
+
+func private(refusal *fetch.RefusedError) string {
+	return refusal.Detail + "; --allow-private allows it"
 }

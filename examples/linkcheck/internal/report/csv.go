@@ -21,8 +21,8 @@ func (r *Report) csv(w io.Writer) error {
 	for _, verdict := range []Verdict{Broken, Unverified, Skipped, OK} {
 		for p := range r.With(verdict) {
 			status, change, chain := "", "", p.Chain()
-			if p.Status != 0 {
-				status = strconv.Itoa(p.Status)
+			if last := p.LastStatus(); last != 0 {
+				status = strconv.Itoa(last)
 			}
 			if r.IsNew(p) {
 				change = "broke"

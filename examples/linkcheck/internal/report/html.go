@@ -87,7 +87,7 @@ func (r *Report) html(w io.Writer) error {
 		"Sections": []htmlSection{
 			section(Broken, true, "Broken", "A visitor who follows these gets an error, or misses the place that was meant."),
 			section(Unverified, true, "Unverified", "The answer did not show whether these work. Try them in a browser."),
-			section(Skipped, false, "Skipped", "These were not requested."),
+			section(Skipped, false, "Skipped", "These, or the addresses that they redirect to, were not requested."),
 			section(OK, false, "OK", "These work."),
 		},
 	})

@@ -39,7 +39,7 @@ func (r *Report) json(w io.Writer) error {
 	}
 	spellOut := json.MarshalToFunc(func(enc *jsontext.Encoder, p *Page) error {
 		links := slices.AppendSeq(make([]Link, 0, p.Refs.Len), r.Links(p))
-		return json.MarshalEncode(enc, jsonPage{p.URL, p.Status, p.Verdict, p.Verdict == Broken, p.Reason, p.InSitemap, p.Redirects, r.Referrers(p), links})
+		return json.MarshalEncode(enc, jsonPage{p.URL, p.LastStatus(), p.Verdict, p.Verdict == Broken, p.Reason, p.InSitemap, p.Redirects, r.Referrers(p), links})
 	})
 	return json.MarshalEncode(
 		jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true), jsontext.WithIndent(" ")),

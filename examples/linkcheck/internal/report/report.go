@@ -117,6 +117,22 @@ func (r *Report) Summary() string {
 	return s
 }
 
+// LastStatus is Status, or else that of a redirect which was not followed to a reply.
+func (p *Page) LastStatus() int {
+	if p.Status == 0 && len(p.Redirects) > 0 {
+		return p.Redirects[len(p.Redirects)-1].Status
+	}
+	return p.Status
+}
+
+// End returns where p's redirects lead, or "" if it has none.
+func (p *Page) End() string {
+	if len(p.Redirects) == 0 {
+		return ""
+	}
+	return p.Redirects[len(p.Redirects)-1].To
+}
+
 // Chain returns p's redirects on one line.
 func (p *Page) Chain() string {
 	hops := make([]string, len(p.Redirects))

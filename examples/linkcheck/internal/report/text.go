@@ -54,7 +54,11 @@ func (r *Report) text(w io.Writer) error {
 
 	skipped := map[string][]string{}
 	for p := range r.With(Skipped) {
-		skipped[p.Reason] = append(skipped[p.Reason], p.URL)
+		address := p.URL
+		if end := p.End(); end != "" {
+			address += " → " + end
+		}
+		skipped[p.Reason] = append(skipped[p.Reason], address)
 	}
 	heading("Skipped", r.Count(Skipped))
 	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
