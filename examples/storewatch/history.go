@@ -36,7 +36,9 @@ func (c *historyCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 			}
 			none = false
 		}
-		if none {
+		if note := heldBack(s); note != "" {
+			p.Notef("%s: %s", short(s.Origin), note)
+		} else if none {
 			p.Notef("%s: no changes; the first reading of a store is its baseline", short(s.Origin))
 		}
 		return out.Flush()

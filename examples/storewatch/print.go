@@ -63,7 +63,7 @@ func printReading(w io.Writer, indent string, result tracker.Result) {
 	if more := len(result.Changes) - shownChanges; more > 0 {
 		changes = append(changes, fmt.Sprintf("and %d more, which storewatch history shows", more))
 	}
-	field("Changes", changes...)
+	field("Changes", append(changes, heldBack(s))...)
 	if !s.Due.IsZero() || status == tracker.Blocked {
 		field("Next read", nextRead(s))
 	}
@@ -92,6 +92,14 @@ func catalogueLines(sum tracker.Summary) []string {
 		lines = append(lines, "incomplete: the store may have more")
 	}
 	return lines
+}
+
+// heldBack explains why changes of price are not shown yet, if that is so.
+func heldBack(s tracker.Store) string {
+	if s.Doubt == nil {
+		return ""
+	}
+	return "most prices differ; their changes are held back until the homepage shows whether the currency is still " + s.Doubt.Currency
 }
 
 func changeLine(e tracker.Event) string { return join(": ", e.Subject(), e.What()) }

@@ -95,6 +95,7 @@ type reading struct {
 	Stored     bool             `json:"stored"`
 	AgeSeconds int64            `json:"age_seconds"`
 	Changes    []tracker.Event  `json:"changes"`
+	HeldSince  time.Time        `json:"prices_held_since,omitzero"`
 	NextRead   time.Time        `json:"next_read,omitzero"`
 }
 
@@ -113,6 +114,9 @@ func newReading(result tracker.Result) reading {
 		if home.Theme != (shopify.Theme{}) {
 			r.Theme = &home.Theme
 		}
+	}
+	if s.Doubt != nil {
+		r.HeldSince = toSecond(s.Doubt.Since)
 	}
 	if r.Stored = s.Summary != nil && !result.NewCatalogue; r.Stored {
 		r.AgeSeconds = int64(time.Since(s.Feed.Read).Seconds())

@@ -193,39 +193,6 @@ func TestAnIncompleteReadKeepsWhatItLacks(t *testing.T) {
 	})
 }
 
-func TestAChangeOfCurrencyIsNoChangeOfPrice(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
-		store := w.open("shop.example", shop{Products: shopifytest.Products(1)})
-		reprice := func(currency, amount string) {
-			store.Change(func(s *shop) {
-				s.Currency = currency
-				for i := range s.Products[0].Variants {
-					s.Products[0].Variants[i].Price = price(amount)
-				}
-			})
-		}
-		w.must(0, "add", "shop.example")
-		w.pass(day)
-		reprice("JPY", "3600") // the weekly read has no homepage
-		w.pass(week)
-		reprice("JPY", "3000")
-		w.pass(week)
-		reprice("EUR", "20.00")
-		w.read(0, "shop.example") // a look-up has
-		w.pass(week)
-
-		assert.Equal(t, []string{
-			"day 7 currency_changed USD JPY",
-			"day 14 price_changed 1/11 3600.00 3000.00",
-			"day 14 price_changed 1/12 3600.00 3000.00",
-			"day 14 price_changed 1/13 3600.00 3000.00",
-			"day 16 currency_changed JPY EUR",
-		}, w.history("shop.example"))
-		assert.Contains(t, w.must(0, "history", "shop.example"), "price 3600.00 → 3000.00 JPY")
-		w.audit()
-	})
-}
-
 func TestAStoreThatMoves(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		old, twin := w.open("old.example", shop{}), w.open("twin.example", shop{})

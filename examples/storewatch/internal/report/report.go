@@ -70,6 +70,8 @@ func Page(ctx context.Context, db *tracker.DB, s tracker.Store) ([]byte, error) 
 
 	if len(points) > 0 {
 		v.Stock = newChart(stockSteps(points), s.Feed.Read, wide)
+	}
+	if len(points) > 0 && s.Doubt == nil {
 		// Prices in an earlier currency do not belong on the same axis.
 		first := len(points) - 1
 		for first > 0 && cmp.Or(points[first-1].Currency, catalogue.Currency) == catalogue.Currency {

@@ -8,73 +8,128 @@ import (
 	"github.com/botiquette/botiquette/shopify"
 )
 
+// A Doubt is open while it is not known which currency a store's prices are in.
+//
 // The feed does not name its currency, and the homepage that does is read far
-// less often. A new currency therefore first shows as a change of nearly every
-// price, which is also how a store-wide sale looks. The tracker records those
-// changes, reads the homepage as soon as it may, and takes them back if the
-// currency turns out to be new.
+// less often. A new currency therefore first shows as a change of most prices,
+// which is also how a store-wide sale looks. From that read on, prices are
+// saved with no currency and their changes are held back. The homepage is read
+// as soon as the policy allows, and shows whether they were changes at all.
+type Doubt struct {
+	Since    time.Time `json:"since"`
+	Currency string    `json:"currency"` // of the prices before
+}
 
-// sweeping reports whether nine in ten of a read's prices changed. Zero is
-// zero in any currency.
-func sweeping(changes []shopify.Change, read shopify.Snapshot) bool {
-	prices, changed := 0, 0
-	for _, listing := range read.Products {
+// holds reports whether an event is kept from everyone until the doubt is settled.
+func (d *Doubt) holds(e Event) bool {
+	return d != nil && e.Time.UnixMilli() >= d.Since.UnixMilli() && (e.Kind == shopify.PriceChanged || e.Kind == shopify.CompareAtChanged)
+}
+
+// mostPricesDiffer compares the variants that a read shares with the record.
+// Zero is zero in any currency. The rest need not all differ: merchants round,
+// and fix some prices by hand.
+func mostPricesDiffer(record, read shopify.Snapshot) bool {
+	same, differ := 0, 0
+	for id, listing := range read.Products {
+		if record.Products[id].Currency != record.Currency {
+			continue
+		}
+		before := map[int64]shopify.Offer{}
+		for _, o := range record.Products[id].Offers {
+			before[o.ID] = o
+		}
 		for _, o := range listing.Offers {
-			if !o.Price.IsZero() {
-				prices++
+			switch was := before[o.ID].Price; {
+			case was.IsZero():
+			case was.Equal(o.Price):
+				same++
+			default:
+				differ++
 			}
 		}
 	}
-	for _, c := range changes {
-		switch c.Kind {
-		case shopify.PriceChanged:
-			changed++
-		case shopify.VariantAdded:
-			prices--
-		case shopify.ProductAdded:
-			prices -= len(read.Products[c.ProductID].Offers)
-		}
-	}
-	return changed > 0 && changed*10 >= prices*9
+	return differ > same
 }
 
-// settleRepricing rules on a sweeping change of prices, once the homepage has been tried.
-func settleRepricing(ctx context.Context, tx *queue.Tx, s *Store, v visit) error {
-	at, home := s.Repriced, v.identity.Homepage
-	if at.IsZero() || v.front.status == TooSoon || v.front.status.passes() {
-		return nil
+// unlabel takes the currency from the record, and from the listings that a
+// doubtful read is about to replace. The others keep theirs, with their prices.
+func (d *Doubt) unlabel(record *shopify.Snapshot, read shopify.Snapshot) {
+	record.Currency = ""
+	for id := range read.Products {
+		if listing := record.Products[id]; listing.Currency == d.Currency {
+			listing.Currency = ""
+			record.Products[id] = listing
+		}
 	}
-	s.Repriced = time.Time{}
-	old := s.Summary.Currency
-	if home == nil || home.Currency == "" || old == "" || home.Currency == old {
-		return nil
+}
+
+// verdict returns the currency that a visit has shown, and whether the doubt
+// ends. It ends with none if the homepage cannot say: it names no currency, is
+// blocked, or has failed for a week.
+func (d *Doubt) verdict(v visit) (currency string, ends bool) {
+	switch {
+	case v.snapshot.Currency != "" && !v.feed.start.Before(d.Since):
+		return v.snapshot.Currency, true
+	case v.front == nil || v.front.start.Before(d.Since) || v.front.status == TooSoon || v.front.status == Excluded:
+		return "", false
+	case v.identity.Homepage != nil:
+		return v.identity.Homepage.Currency, true
+	}
+	return "", v.front.status == Blocked || time.Since(d.Since) >= weekly
+}
+
+// settleDoubt ends a store's doubt if the visit can, and returns what may now
+// be told: the changes that were held back, or one change of currency in their place.
+func settleDoubt(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Event, error) {
+	d := s.Doubt
+	if d == nil {
+		return nil, nil
+	}
+	currency, ends := d.verdict(v)
+	if !ends {
+		return nil, nil
+	}
+	s.Doubt, s.Summary.Currency = nil, currency
+	if err := label(ctx, tx, *s, d.Since, currency); err != nil {
+		return nil, err
 	}
 
-	record, stored, err := loadCatalogue(ctx, tx, *s)
+	if currency == "" || currency == d.Currency {
+		var held []Event
+		for e, err := range events(ctx, tx, *s, d.Since) {
+			if err != nil {
+				return nil, err
+			}
+			if d.holds(e) {
+				held = append(held, e)
+			}
+		}
+		return held, nil
+	}
+	if _, err := tx.ExecContext(ctx, `DELETE FROM event WHERE store = $1 AND at >= $2 AND kind IN ($3, $4)`,
+		s.ID, d.Since.UnixMilli(), string(shopify.PriceChanged), string(shopify.CompareAtChanged)); err != nil {
+		return nil, err
+	}
+	return s.record(ctx, tx, d.Since, currency, []shopify.Change{{Kind: shopify.CurrencyChanged, Old: d.Currency, New: currency}})
+}
+
+// label gives a currency to all that was saved without one since a time.
+func label(ctx context.Context, tx *queue.Tx, s Store, since time.Time, currency string) error {
+	for _, table := range []string{"event", "point"} {
+		if _, err := tx.ExecContext(ctx, `UPDATE `+table+` SET currency = $1 WHERE store = $2 AND at >= $3 AND currency = ''`,
+			currency, s.ID, since.UnixMilli()); err != nil {
+			return err
+		}
+	}
+	record, stored, err := loadCatalogue(ctx, tx, s)
 	if err != nil {
 		return err
 	}
 	for id, listing := range record.Products {
-		if !listing.Missing {
-			listing.Currency = home.Currency
+		if listing.Currency == "" {
+			listing.Currency = currency
 			record.Products[id] = listing
 		}
 	}
-	if err := saveCatalogue(ctx, tx, s.ID, record, stored); err != nil {
-		return err
-	}
-	s.Summary.Currency = home.Currency
-
-	if _, err := tx.ExecContext(ctx, `DELETE FROM event WHERE store = $1 AND at = $2 AND kind IN ($3, $4)`,
-		s.ID, at.UnixMilli(), string(shopify.PriceChanged), string(shopify.CompareAtChanged)); err != nil {
-		return err
-	}
-	for _, table := range []string{"event", "point"} {
-		if _, err := tx.ExecContext(ctx, `UPDATE `+table+` SET currency = $1 WHERE store = $2 AND at >= $3 AND currency = $4`,
-			home.Currency, s.ID, at.UnixMilli(), old); err != nil {
-			return err
-		}
-	}
-	change := shopify.Change{Kind: shopify.CurrencyChanged, Old: old, New: home.Currency}
-	return insertEvents(ctx, tx, s.ID, s.events(at, home.Currency, []shopify.Change{change}))
+	return saveCatalogue(ctx, tx, s.ID, record, stored)
 }

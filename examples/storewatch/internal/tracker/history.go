@@ -52,27 +52,46 @@ func (e Event) Subject() string {
 	return e.Title + " (" + e.Variant + ")"
 }
 
-// History yields a store's changes from a time on, oldest first.
+// History yields a store's changes from a time on, oldest first, without those
+// that a [Doubt] holds back.
 func (db *DB) History(ctx context.Context, s Store, since time.Time) iter.Seq2[Event, error] {
-	return rows(ctx, db.queue.DB(), func(row *sql.Rows) (Event, error) {
+	return func(yield func(Event, error) bool) {
+		for e, err := range events(ctx, db.queue.DB(), s, since) {
+			if (err != nil || !s.Doubt.holds(e)) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// events yields all that is saved. A store's catalogue may be read again between
+// the loading of s and this query; what that read found is left for the next
+// caller, whose s says whether it is in doubt.
+func events(ctx context.Context, q querier, s Store, since time.Time) iter.Seq2[Event, error] {
+	return rows(ctx, q, func(row *sql.Rows) (Event, error) {
 		e := Event{Store: s.Origin}
 		err := scanDated(row, &e.Time, &e.Currency, &e.Change)
 		return e, err
-	}, `SELECT at, currency, body FROM event WHERE store = $1 AND at >= $2 ORDER BY at, id`, s.ID, since.UnixMilli())
+	}, `SELECT at, currency, body FROM event WHERE store = $1 AND at BETWEEN $2 AND $3 ORDER BY at, id`,
+		s.ID, since.UnixMilli(), latest(s.Feed.Read, s.Front.Read).UnixMilli())
 }
 
-func insertEvents(ctx context.Context, tx *queue.Tx, store int64, events []Event) error {
-	for _, e := range events {
-		body, err := encode(e.Change)
+// record saves changes, and returns those that may be told now.
+func (s *Store) record(ctx context.Context, tx *queue.Tx, at time.Time, currency string, changes []shopify.Change) (told []Event, err error) {
+	for _, c := range changes {
+		body, err := encode(c)
 		if err == nil {
 			_, err = tx.ExecContext(ctx, `INSERT INTO event (store, at, kind, currency, body) VALUES ($1, $2, $3, $4, $5)`,
-				store, e.Time.UnixMilli(), string(e.Kind), e.Currency, body)
+				s.ID, at.UnixMilli(), string(c.Kind), currency, body)
 		}
 		if err != nil {
-			return err
+			return nil, err
+		}
+		if e := (Event{Store: s.Origin, Time: at.UTC().Truncate(time.Millisecond), Change: c, Currency: currency}); !s.Doubt.holds(e) {
+			told = append(told, e)
 		}
 	}
-	return nil
+	return told, nil
 }
 
 // A Point is a catalogue's figures from a time until the next point.

@@ -3,7 +3,6 @@ package tracker
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/botiquette/botiquette/examples/internal/queue"
 	"github.com/botiquette/botiquette/shopify"
@@ -28,21 +27,22 @@ func (t *Tracker) save(ctx context.Context, tx *queue.Tx, origin string, v visit
 	if a := cmp.Or(v.feed, v.front); a != nil {
 		s.Excluded = a.status == Excluded
 	}
+	if result.Changes, err = settleDoubt(ctx, tx, &s, v); err != nil {
+		return Result{}, err
+	}
 	if v.front != nil && !v.front.start.Before(s.Front.Read) {
-		result.NewHomepage = v.identity.Homepage != nil
-		result.Changes = s.takeHomepage(v)
-		if err := settleRepricing(ctx, tx, &s, v); err != nil {
+		changes, err := takeHomepage(ctx, tx, &s, v)
+		if err != nil {
 			return Result{}, err
 		}
+		result.NewHomepage, result.Changes = v.identity.Homepage != nil, append(result.Changes, changes...)
 	}
 	if v.feed != nil && !v.feed.start.Before(s.Feed.Read) {
-		result.NewCatalogue = v.sawCatalogue()
-		s.Feed.note(v.feed)
 		changes, err := takeCatalogue(ctx, tx, &s, v)
 		if err != nil {
 			return Result{}, err
 		}
-		result.Changes = append(result.Changes, changes...)
+		result.NewCatalogue, result.Changes = v.sawCatalogue(), append(result.Changes, changes...)
 	}
 	for path, part := range map[string]*Part{homepagePath: &s.Front, cataloguePath: &s.Feed} {
 		if block, asked := v.blocks[path]; asked {
@@ -50,9 +50,6 @@ func (t *Tracker) save(ctx context.Context, tx *queue.Tx, origin string, v visit
 		}
 	}
 
-	if err := insertEvents(ctx, tx, s.ID, result.Changes); err != nil {
-		return Result{}, err
-	}
 	if err := t.schedule(ctx, tx, &s); err != nil {
 		return Result{}, err
 	}
@@ -60,12 +57,12 @@ func (t *Tracker) save(ctx context.Context, tx *queue.Tx, origin string, v visit
 	return result, put(ctx, tx, s)
 }
 
-func (s *Store) takeHomepage(v visit) []Event {
+func takeHomepage(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Event, error) {
 	s.Front.note(v.front)
 	s.Meta = cmp.Or(v.identity.Meta, s.Meta)
 	home := v.identity.Homepage
 	if home == nil {
-		return nil
+		return nil, nil
 	}
 	var changes []shopify.Change
 	if s.Homepage != nil {
@@ -73,10 +70,11 @@ func (s *Store) takeHomepage(v visit) []Event {
 	}
 	s.Homepage, s.Meta, s.Front.Read = home, nil, v.front.start
 	s.KnownApps = cmp.Or(len(home.Apps), s.KnownApps)
-	return s.events(v.front.start, "", changes)
+	return s.record(ctx, tx, v.front.start, "", changes)
 }
 
 func takeCatalogue(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Event, error) {
+	s.Feed.note(v.feed)
 	if !v.sawCatalogue() {
 		return nil, nil
 	}
@@ -85,27 +83,28 @@ func takeCatalogue(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Even
 		return nil, err
 	}
 	read := v.snapshot
-	named := read.Currency != ""
-	if !named && s.Homepage != nil && (record.Currency == "" || s.Front.Read.After(s.Feed.Read)) {
-		read.Currency = s.Homepage.Currency
+	if read.Currency == "" && s.Doubt == nil {
+		if s.Homepage != nil && s.Front.Read.After(s.Feed.Read) {
+			read.Currency = s.Homepage.Currency
+		}
+		// A homepage that has already shown a new currency leaves no doubt.
+		if old := record.Currency; old != "" && cmp.Or(read.Currency, old) == old && mostPricesDiffer(record, read) {
+			s.Doubt = &Doubt{Since: v.feed.start, Currency: old}
+		}
+	}
+	if s.Doubt != nil {
+		read.Currency = ""
+		s.Doubt.unlabel(&record, read)
 	}
 	changes := record.Update(read)
-	if !named && s.Repriced.IsZero() && sweeping(changes, read) {
-		s.Repriced = v.feed.start
-	}
 	read.Currency = record.Currency
 	s.Summary, s.Baseline, s.Feed.Read = new(Summarise(read)), record.Complete, v.feed.start
 
 	if err := saveCatalogue(ctx, tx, s.ID, record, stored); err != nil {
 		return nil, err
 	}
-	return s.events(v.feed.start, record.Currency, changes), insertPoint(ctx, tx, s.ID, Point{v.feed.start, Summarise(record)})
-}
-
-func (s *Store) events(at time.Time, currency string, changes []shopify.Change) []Event {
-	events := make([]Event, len(changes))
-	for i, c := range changes {
-		events[i] = Event{Store: s.Origin, Time: at.UTC().Truncate(time.Millisecond), Change: c, Currency: currency}
+	if err := insertPoint(ctx, tx, s.ID, Point{v.feed.start, Summarise(record)}); err != nil {
+		return nil, err
 	}
-	return events
+	return s.record(ctx, tx, v.feed.start, record.Currency, changes)
 }

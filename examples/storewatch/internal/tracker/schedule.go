@@ -55,7 +55,7 @@ func (s Store) homepageDue(canary bool) bool {
 	if canary || s.Front.Status != OK {
 		every = weekly
 	}
-	return time.Since(s.Front.Sent) >= every || !s.Repriced.IsZero()
+	return time.Since(s.Front.Sent) >= every || s.Doubt != nil
 }
 
 // schedule sets a store's next read, or takes it off the schedule.
@@ -81,7 +81,7 @@ func (t *Tracker) schedule(ctx context.Context, tx *queue.Tx, s *Store) error {
 		every = min(every, time.Hour<<min(s.Feed.Failures-1, 8))
 	}
 	s.Due = latest(s.Feed.Checked.Add(every), s.Feed.Sent.Add(t.catalogueFloor), s.Feed.RetryAt)
-	if !s.Repriced.IsZero() && s.Front.Failures == 0 {
+	if s.Doubt != nil && s.Front.Checked.Before(s.Doubt.Since) {
 		if confirm := latest(s.Front.Sent.Add(t.homepageFloor), s.Front.RetryAt); confirm.Before(s.Due) {
 			s.Due = confirm
 		}

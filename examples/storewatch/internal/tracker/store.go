@@ -35,9 +35,8 @@ type Store struct {
 	Summary *Summary `json:"summary,omitzero"` // of the last that gave one
 	// Baseline is true once a read of the catalogue has been complete.
 	Baseline bool `json:"baseline,omitzero"`
-	// Repriced is when nearly all prices changed, until the homepage has shown
-	// whether it was only their currency that did.
-	Repriced time.Time `json:"repriced,omitzero"`
+	// Doubt is set while changes of price are held back.
+	Doubt *Doubt `json:"doubt,omitzero"`
 }
 
 // A Part is how the reads of one of a store's paths went.
