@@ -82,7 +82,10 @@ func (d dice) site() fetchtest.Site {
 func (d dice) misbehave(t *testing.T, client *http.Client) {
 	for range 12 {
 		time.Sleep(pick(d, 0, 0, 0, time.Second, time.Minute, 20*time.Minute))
-		ctx, cancel := context.WithTimeout(t.Context(), pick(d, 2*time.Second, time.Minute, 100*time.Hour, 100*time.Hour))
+		// The odd nanoseconds keep a deadline off the instant of a reply, which the
+		// site would take for delivered.
+		patience := pick(d, 2*time.Second, time.Minute, 100*time.Hour, 100*time.Hour) + time.Duration(1+d.IntN(1e6))
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		if d.IntN(4) == 0 {
 			time.AfterFunc(time.Duration(d.Int64N(int64(10*time.Second))), cancel)
 		}

@@ -65,7 +65,7 @@ func robotsAndSitemaps() []row {
 
 func signingCost() []row {
 	r := bench("./signing", "Sign$", "1s", 5)
-	cost := func(form string) float64 { return r.of("Sign/" + form + " x-ed25519") }
+	cost := func(form string) float64 { return r.of("Sign/" + form + " x-total") }
 	return []row{{"Signing against bare Ed25519: string, dictionary and directory form", "≤ 1.4×",
 		fmt.Sprintf("%.2f×, %.2f×, %.2f×", cost("string"), cost("dictionary"), cost("directory")), ""}}
 }
