@@ -4,10 +4,8 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"os"
 	"time"
 
-	"github.com/botiquette/botiquette/examples/storewatch/internal/report"
 	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
 	"github.com/botiquette/botiquette/internal/cli"
 )
@@ -47,23 +45,4 @@ func (c *historyCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 
 func historyLine(e tracker.Event, store string) string {
 	return cli.Text(join("  ", e.Time.Format("2006-01-02 15:04Z07:00"), store, changeLine(e)))
-}
-
-type reportCmd struct {
-	Store  string `arg:""`
-	Output string `short:"o" placeholder:"FILE" help:"Write the page here, not to standard output."`
-}
-
-func (c *reportCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
-	return a.withStore(ctx, p, c.Store, func(db *tracker.DB, s tracker.Store) error {
-		page, err := report.Page(ctx, db, s)
-		if err != nil {
-			return err
-		}
-		if c.Output != "" {
-			return os.WriteFile(c.Output, page, 0o666)
-		}
-		_, err = p.Stdout.Write(page)
-		return err
-	})
 }

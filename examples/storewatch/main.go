@@ -7,6 +7,8 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/botiquette/botiquette/examples/internal/queue"
@@ -115,4 +117,34 @@ func origins(typed ...string) ([]string, error) {
 		}
 	}
 	return all, nil
+}
+
+// forEach does one thing to each store and prints how it went. A store that
+// is unknown or excluded does not hold up the others.
+func (a *app) forEach(ctx context.Context, p *cli.Program, typed []string, do func(*tracker.Tracker, string) (string, error)) error {
+	stores, err := origins(typed...)
+	if err != nil {
+		return err
+	}
+	return a.withTracker(ctx, quiet(p), func(t *tracker.Tracker) (findings error) {
+		for _, origin := range stores {
+			outcome, err := do(t, origin)
+			for _, finding := range []error{tracker.ErrUnknown, tracker.ErrExcluded} {
+				if errors.Is(err, finding) {
+					outcome, err, findings = finding.Error(), nil, cli.ErrFindings
+				}
+			}
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(p.Stdout, "%s: %s\n", short(origin), outcome)
+		}
+		return findings
+	})
+}
+
+// quiet returns p for a bot that will send nothing, and so has no need to say
+// that its requests go unsigned.
+func quiet(p *cli.Program) *cli.Program {
+	return &cli.Program{Name: p.Name, Policy: p.Policy, Remember: p.Remember, Stderr: io.Discard}
 }

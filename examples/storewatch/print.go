@@ -110,19 +110,21 @@ func nextRead(s tracker.Store) string {
 	switch {
 	case s.Due.IsZero():
 		return "off the schedule"
+	case s.Excluded:
+		return "once the exclusion is lifted"
 	case !s.Due.After(time.Now()):
 		return "due"
 	}
 	return "in " + about(time.Until(s.Due))
 }
 
-// about rounds a duration to one unit.
+// about rounds a duration to one unit, or to half a day.
 func about(d time.Duration) string {
 	const day = 24 * time.Hour
 	in := func(unit time.Duration, name string) string { return count(int(d.Round(unit)/unit), name) }
 	switch {
 	case d >= 2*day:
-		return in(day, "day")
+		return fmt.Sprint(d.Round(day/2).Hours()/24, " days")
 	case d >= time.Hour-time.Minute/2:
 		return in(time.Hour, "hour")
 	case d >= time.Minute:

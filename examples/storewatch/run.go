@@ -43,10 +43,14 @@ func (c *runCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 
 		t.OnPage = pageNotes(p)
 		var printing sync.Mutex
+		var findings error
 		workers := t.Workers(func(result tracker.Result) {
 			printing.Lock()
 			defer printing.Unlock()
 			p.Notef("%s", progress(result))
+			if isFinding(result.Store) {
+				findings = cli.ErrFindings
+			}
 			for _, e := range result.Changes {
 				fmt.Fprintln(p.Stdout, historyLine(e, short(e.Store)))
 			}
@@ -58,7 +62,10 @@ func (c *runCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 		})
 		workers.Concurrent, workers.Log = c.Workers, slog.New(slog.NewTextHandler(notes{p}, nil))
 		if c.Once {
-			return t.Queue().RunDue(ctx, workers)
+			if err := t.Queue().RunDue(ctx, workers); err != nil {
+				return err
+			}
+			return findings
 		}
 		defer p.Notef("stopped")
 		return t.Queue().Run(ctx, workers)

@@ -3,6 +3,7 @@ package main
 import (
 	"database/sql"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -140,7 +141,7 @@ func TestAReadUnderWayDoesNotBringBackAForgottenStore(t *testing.T) {
 		go func() { done <- w.exec("read", "shop.example") }()
 		time.Sleep(time.Second)
 		w.must(0, "forget", "shop.example")
-		assert.Equal(t, 2, (<-done).code)
+		assert.Equal(t, 1, (<-done).code)
 		assert.Empty(t, w.list())
 	})
 }
@@ -173,7 +174,42 @@ func TestStoresThatCannotBeRead(t *testing.T) {
 			assert.InDelta(t, c.next, max(time.Until(got.NextRead), 0), float64(2*time.Minute), c.host)
 		}
 		w.read(1, "guarded.example")
+		assert.Equal(t, page1+" answered 402", strings.TrimPrefix(w.read(1, "closed.example").Detail, "https://closed.example"))
+		for _, row := range []string{`blog.example .* - +off the schedule`, `busy.example .* 1 hour +in `, `closed.example .* 42 hours +in 42 hours`, `password.example .* 3.5 days +in 3.5 days`} {
+			assert.Regexp(t, row, w.must(0, "list"))
+		}
 		assert.Equal(t, []string{"/robots.txt", "/"}, w.web.Log().Host("guarded.example").Paths())
+	})
+}
+
+func TestASiteThatIsNoStoreStaysOffTheSchedule(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.web.SetSite("blog.example", fetchtest.Site{"/": fetchtest.HTML("<p>We love Shopify")})
+		w.must(0, "add", "blog.example")
+		w.must(1, "run", "--once")
+		time.Sleep(2 * time.Hour) // the feed may be read again, the homepage not
+		got := w.read(1, "blog.example")
+		assert.Equal(t, tracker.NotShopify, got.Status)
+		assert.Zero(t, got.NextRead)
+	})
+}
+
+func TestAPolicyThatAllowsNoSecondPageIsExplained(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.open("shop.example", shop{})
+		w.read(0, "shop.example")
+		time.Sleep(2 * time.Hour)
+		unpaged := write(t, "bot.yaml", strings.Replace(string(botYAML), "paged_by: page", "", 1))
+		assert.Regexp(t, `Status +refused: .*"paged_by: page"`, w.must(1, "read", "shop.example", "--policy", unpaged))
+	})
+}
+
+func TestRecheckGoesOnPastAnUnknownStore(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		store := w.open("shop.example", shop{})
+		w.read(0, "shop.example")
+		block(store, "StoreWatch", "/")
+		assert.Contains(t, w.must(1, "recheck", "unknown.example", "shop.example"), "off the schedule")
 	})
 }
 

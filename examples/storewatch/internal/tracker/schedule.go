@@ -49,6 +49,18 @@ func (i Interest) raised(at time.Time) Interest {
 	return Interest{Score: min(i.Level(at)+1, maxInterest), At: at}
 }
 
+// Interval returns the time from a store's last read to its next.
+func (s Store) Interval() time.Duration {
+	every := s.Interest.Interval(time.Now())
+	switch status, _ := s.Outcome(); {
+	case status == Challenged, status == Forbidden:
+		return slowest // however much it is wanted, it has said no
+	case s.Feed.Failures > 0:
+		return min(every, time.Hour<<min(s.Feed.Failures-1, 8))
+	}
+	return every
+}
+
 // homepageDue reports whether a scheduled read includes the homepage.
 func (s Store) homepageDue(canary bool) bool {
 	every := monthly
@@ -73,14 +85,7 @@ func (t *Tracker) schedule(ctx context.Context, tx *queue.Tx, s *Store) error {
 	if err := enrol(ctx, tx, s.Origin); err != nil {
 		return err
 	}
-	every := s.Interest.Interval(time.Now())
-	switch {
-	case status == Challenged, status == Forbidden:
-		every = slowest // however much it is wanted, it has said no
-	case s.Feed.Failures > 0:
-		every = min(every, time.Hour<<min(s.Feed.Failures-1, 8))
-	}
-	s.Due = latest(s.Feed.Checked.Add(every), s.Feed.Sent.Add(t.catalogueFloor), s.Feed.RetryAt)
+	s.Due = latest(s.Feed.Checked.Add(s.Interval()), s.Feed.Sent.Add(t.catalogueFloor), s.Feed.RetryAt)
 	if s.Doubt != nil && s.Front.Checked.Before(s.Doubt.Since) {
 		if confirm := latest(s.Front.Sent.Add(t.homepageFloor), s.Front.RetryAt); confirm.Before(s.Due) {
 			s.Due = confirm

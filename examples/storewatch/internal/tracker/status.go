@@ -2,6 +2,8 @@ package tracker
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -99,19 +101,34 @@ func refusalStatus(refused *fetch.RefusedError) Status {
 	return Refused
 }
 
-// describe words an error without the names of the packages that it came through.
+// describe gives the reason for a status, without the names of the packages
+// that the error came through.
 func describe(err error) string {
-	if errors.Is(err, shopify.ErrThrottled) {
-		err, _ = errors.AsType[*shopify.ReplyError](err)
-	} else if refused, ok := errors.AsType[*fetch.RefusedError](err); ok {
+	if reply, ok := errors.AsType[*shopify.ReplyError](err); ok {
+		return describeReply(reply)
+	}
+	if refused, ok := errors.AsType[*fetch.RefusedError](err); ok {
 		if refused.Rule == fetch.RuleAddress {
 			return refused.Detail + "; --allow-private permits it"
 		}
 		return refused.Detail
-	} else if e, ok := errors.AsType[*url.Error](err); ok {
+	}
+	if e, ok := errors.AsType[*url.Error](err); ok {
 		err = e.Err
 	}
 	return strings.TrimPrefix(err.Error(), "shopify: ")
+}
+
+// describeReply leaves out the cause where the status already names it.
+func describeReply(reply *shopify.ReplyError) string {
+	text := fmt.Sprintf("%s answered %d", reply.URL, reply.Status)
+	if reply.Status != http.StatusOK {
+		return text
+	}
+	if reply.ContentType != "" {
+		text += fmt.Sprintf(" with %.100q", reply.ContentType)
+	}
+	return fmt.Sprintf("%s: %v", text, reply.Err)
 }
 
 // note records an attempt. One that was blocked, excluded or too soon leaves

@@ -54,19 +54,12 @@ func (t *Tracker) visit(ctx context.Context, s Store, p plan) visit {
 			v.front = judge(start, err)
 		}
 	}
-	if start := time.Now(); start.Sub(s.Feed.Sent) >= t.catalogueFloor {
-		catalogue := store.Catalogue()
-		if t.OnPage != nil {
-			catalogue.OnPage = func(page, products int) { t.OnPage(store.Origin(), page, products) }
-		}
-		v.snapshot, err = catalogue.Snapshot(ctx)
-		if err != nil && ctx.Err() != nil {
-			err = errInterrupted
-		}
-		if catalogue.Pages() > 0 || !errors.Is(err, errInterrupted) {
-			v.feed = judge(start, err)
-			v.feed.sent = v.feed.sent || catalogue.Pages() > 0
-		}
+	if time.Since(s.Feed.Sent) >= t.catalogueFloor {
+		t.readCatalogue(ctx, &v, store)
+	}
+	// Only a homepage tells a site that is no store from a store without a feed.
+	if v.feed != nil && v.feed.status == NoCatalogue && v.identity.Homepage == nil && s.Homepage != nil && !store.IsShopify() {
+		v.feed.status = NotShopify
 	}
 
 	// A block of one path may be a block of the whole store, or its end.
@@ -80,6 +73,29 @@ func (t *Tracker) visit(ctx context.Context, s Store, p plan) visit {
 	}
 	v.primary, v.shopify = store.Primary(), store.IsShopify()
 	return v
+}
+
+func (t *Tracker) readCatalogue(ctx context.Context, v *visit, store *shopify.Store) {
+	start, catalogue := time.Now(), store.Catalogue()
+	if t.OnPage != nil {
+		catalogue.OnPage = func(page, products int) { t.OnPage(store.Origin(), page, products) }
+	}
+	var err error
+	v.snapshot, err = catalogue.Snapshot(ctx)
+	begun := catalogue.Pages() > 0
+	if err != nil && ctx.Err() != nil {
+		if !begun {
+			return
+		}
+		err = errInterrupted
+	}
+	v.feed = judge(start, err)
+	v.feed.sent = v.feed.sent || begun
+	if begun && v.feed.status == TooSoon {
+		// Waiting would not help: the next read would stop at the same page.
+		v.feed.status = Refused
+		v.feed.detail += `; for later pages, the policy's rule needs "paged_by: page"`
+	}
 }
 
 func (t *Tracker) askRobots(ctx context.Context, v *visit, origin, path string) {
