@@ -35,8 +35,8 @@ type feedProduct struct {
 
 type feedVariant struct {
 	Variant
-	Price          price         `json:"price"`
-	CompareAtPrice optionalPrice `json:"compare_at_price"`
+	Price          price `json:"price"`
+	CompareAtPrice price `json:"compare_at_price"`
 }
 
 func decodeProducts(data []byte) ([]Product, error) {
@@ -54,6 +54,11 @@ func decodeProducts(data []byte) ([]Product, error) {
 		if p == nil || p.ID == 0 {
 			return nil, fmt.Errorf("product %d has no id", i+1)
 		}
+		for j := range p.Variants {
+			if !p.Variants[j].Price.Valid { // as zero it would be a change that never happened
+				return nil, fmt.Errorf("variant %d of product %d has no price", j+1, i+1)
+			}
+		}
 		products[i] = p.product()
 	}
 	return products, nil
@@ -66,47 +71,32 @@ func (f *feedProduct) product() Product {
 		p.Variants = make([]Variant, len(f.Variants))
 	}
 	for i, v := range f.Variants {
-		v.Variant.Price, v.Variant.CompareAtPrice = decimal.Decimal(v.Price), decimal.NullDecimal(v.CompareAtPrice)
+		v.Variant.Price, v.Variant.CompareAtPrice = v.Price.Decimal, decimal.NullDecimal(v.CompareAtPrice)
 		p.Variants[i] = v.Variant
 	}
 	return p
-}
-
-// A price is "19.99" or 19.99.
-type price decimal.Decimal
-
-func (p *price) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	var optional optionalPrice
-	if err := optional.UnmarshalJSONFrom(dec); err != nil {
-		return err
-	}
-	if !optional.Valid {
-		return errors.New("the price is empty")
-	}
-	*p = price(optional.Decimal)
-	return nil
 }
 
 // maxPriceLength is twice what a price in rupiah needs. With the ban on
 // exponents it keeps arithmetic cheap: comparing 1e999999999 takes gigabytes.
 const maxPriceLength = 32
 
-// An optionalPrice is a price, null or "".
-type optionalPrice decimal.NullDecimal
+// A price is "19.99" or 19.99. It is not valid if it is null, "" or left out.
+type price decimal.NullDecimal
 
-func (p *optionalPrice) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (p *price) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	token, err := dec.ReadToken()
 	if err != nil {
 		return err
 	}
 	text := token.String()
 	if token.Kind() == 'n' || text == "" {
-		*p = optionalPrice{}
+		*p = price{}
 		return nil
 	}
 	if len(text) <= maxPriceLength && !strings.ContainsAny(text, "eE") {
 		if d, err := decimal.NewFromString(text); err == nil {
-			*p = optionalPrice{Decimal: d, Valid: true}
+			*p = price{Decimal: d, Valid: true}
 			return nil
 		}
 	}
