@@ -81,6 +81,7 @@ type Auditor struct {
 
 	report Report
 	doubts [doubtKinds]int
+	firsts [doubtKinds]string // where each was first suspected
 }
 
 // New returns an Auditor for the bot that p describes.
@@ -141,6 +142,7 @@ func (a *Auditor) Add(r Record) {
 // Call it after the last [Auditor.Add].
 func (a *Auditor) Report() *Report {
 	a.flush()
+	a.report.rulesUnknown = a.doubts[doubtRobotsRules] > 0
 	return a.report.finish(a.notes())
 }
 
@@ -204,7 +206,7 @@ func (a *Auditor) breach(r *request, kind Kind, format string, args ...any) {
 	if a.ignores(kind) {
 		return
 	}
-	if a.report.Counts[kind]++; a.report.Counts[kind] <= MaxListed {
+	if a.report.Counts[kind]++; a.report.Counts[kind] <= maxListed {
 		a.report.Breaches = append(a.report.Breaches, Breach{
 			Kind: kind, Time: r.Time, Request: printable(r.Method + " " + r.address()),
 			Detail: printable(fmt.Sprintf(format, args...)),

@@ -20,7 +20,7 @@ func (a *Auditor) judgeFallback(r *request, rule policy.Rule) {
 	case o.grants[rule.Path] > 0:
 		o.grants[rule.Path]--
 	case !a.opts.Whole && !o.sawPage && len(o.copies) == 0 && r.Time.Sub(r.since) < a.patience():
-		// The failure may have come just before the log began.
+		a.suspect(r, doubtEarlierFailure)
 	default:
 		a.breach(r, Fallback, "the policy reads %s only once after each failure of %s", rule.Path, rule.AfterFailureOf)
 	}

@@ -99,7 +99,7 @@ func TestCombinedLogs(t *testing.T) {
 		{name: "a fallback after a redirect", log: robots + hit(5, "/", 302) + ok(10, "/meta.json")},
 		{name: "two fallbacks after a redirect", log: robots + hit(5, "/", 302) + ok(10, "/meta.json") + ok(15, "/meta.json"), want: "log:4 fallback"},
 
-		{name: "a log that starts mid-visit", log: ok(0, "/meta.json") + ok(5, "/products.json?page=3"), note: "before the log begins"},
+		{name: "a log that starts mid-visit", log: ok(0, "/meta.json") + ok(5, "/products.json?page=3"), note: "add the earlier log"},
 		{name: "a day without robots.txt", log: visitor(0) + ok(day+60, "/"), want: "log:2 robots-unread"},
 		{name: "a stale robots.txt", log: robots + ok(day, "/pages/a") + ok(day+60, "/pages/b"), want: "log:3 robots-stale"},
 		{name: "rules unknown", log: robots + ok(5, "/"), note: "--robots"},
@@ -148,6 +148,42 @@ func TestCombinedLogs(t *testing.T) {
 			assert.Contains(t, strings.Join(report.Notes, "\n"), c.note)
 		})
 	}
+}
+
+func TestAPassNamesWhatIsInDoubt(t *testing.T) {
+	robots := ok(0, "/robots.txt")
+	for _, c := range []struct{ name, policy, robots, log, want string }{
+		{name: "a clean visit", log: robots + ok(0, "/") + ok(5, "/pages/a") + ok(day, "/robots.txt")},
+		{name: "robots.txt again after a failure", log: hit(0, "/robots.txt", 500) + ok(60, "/robots.txt")},
+		{name: "robots.txt again for each visit", policy: "robots: {refresh: visit}", log: robots + ok(60, "/robots.txt")},
+		{name: "http to https", log: hit(0, "/robots.txt", 301) + robots + hit(5, "/", 301) + ok(10, "/")},
+
+		{name: "one over the burst", log: robots + strings.Repeat(ok(60, "/pages/a"), 3), want: "log:4, came too fast"},
+		{name: "half the Crawl-delay", robots: "User-agent: *\nCrawl-delay: 10", log: robots + ok(10, "/") + ok(15, "/pages/a"), want: "log:3, came too fast"},
+		{name: "a revisit that is redirected", log: robots + hit(5, "/", 302) + hit(90, "/", 302), want: "log:3, came too soon"},
+		{name: "a page before robots.txt", log: ok(0, "/") + ok(5, "/robots.txt"), want: "log:1, had no request for robots.txt"},
+		{name: "a page after a redirected robots.txt", robots: "User-agent: *\nDisallow: /", log: hit(0, "/robots.txt", 301) + ok(5, "/"), want: "log:2, may be where"},
+		{name: "robots.txt too often", log: robots + ok(60, "/robots.txt"), want: "log:2, read robots.txt again in less than 24h"},
+	} {
+		report := run(t, parse(t, storePolicy+c.policy), audit.Options{Robots: []byte(c.robots)}, "log", c.log)
+		assert.True(t, report.Passed(), c.name)
+		if c.want == "" {
+			assert.NotContains(t, report.String(), "In doubt", c.name)
+			continue
+		}
+		assert.Contains(t, report.String(), "In doubt: 1 request, first at "+c.want, c.name)
+		assert.Contains(t, report.String(), "UTC. In doubt: 1, see above.\n", c.name)
+	}
+
+	report := run(t, parse(t, storePolicy), audit.Options{}, "log", ok(0, "/meta.json"))
+	assert.Equal(t, 1, report.InDoubt, "a request with two excuses counts once")
+	assert.Contains(t, report.String(), "used a fallback with no failure before")
+	assert.Contains(t, report.String(), "The rules of robots.txt were not judged.\n")
+}
+
+func TestABorrowedNameIsNotBlamedOnTheBot(t *testing.T) {
+	report := run(t, parse(t, storePolicy+"egress: [8.8.8.0/28]"), audit.Options{}, "log", ok(0, "/robots.txt"))
+	assert.Contains(t, report.String(), "FAIL: 1 request used the name Testy from an address that is not the bot's.")
 }
 
 func TestSeveralLogs(t *testing.T) {
@@ -275,9 +311,9 @@ func TestALogWithoutTheBotIsNoPass(t *testing.T) {
 
 func TestBreachesPastTheListAreCounted(t *testing.T) {
 	p := parse(t, storePolicy)
-	report := run(t, p, audit.Options{Ignore: []audit.Kind{audit.Pace}}, "log", strings.Repeat(ok(0, "/admin"), audit.MaxListed+7))
-	assert.Equal(t, map[audit.Kind]int{audit.Path: audit.MaxListed + 7}, report.Counts)
-	assert.Len(t, report.Breaches, audit.MaxListed)
+	report := run(t, p, audit.Options{Ignore: []audit.Kind{audit.Pace}}, "log", strings.Repeat(ok(0, "/admin"), 107))
+	assert.Equal(t, map[audit.Kind]int{audit.Path: 107}, report.Counts)
+	assert.Len(t, report.Breaches, 100)
 	assert.Contains(t, report.String(), "and 7 more")
 }
 

@@ -7,31 +7,37 @@ import (
 )
 
 // A meter tests a stream against "no more than burst + w/every requests in any
-// window of length w". It holds the time by which all that it admitted is paid for.
-type meter struct{ paid time.Time }
+// window of length w". It holds the time by which all that it admitted is paid
+// for: once with every excuse that the log leaves open, and once at face value.
+type meter struct{ paid, paidAtFace time.Time }
 
-// An allowance is the cost of one request and how far ahead a stream may run.
-type allowance struct{ cost, credit time.Duration }
-
-// admit does not charge for a request that it refuses, so that one hasty
-// request does not turn those after it into breaches.
-func (m *meter) admit(now time.Time, limit allowance) bool {
-	if m.paid.After(now.Add(limit.credit)) {
+// admit reports whether r keeps a rate. slack is how far the log may have pulled
+// requests together. If r needs more of it than faceSlack, or needs to have gone
+// to another name of the site, it is admitted and in doubt.
+func (a *Auditor) admit(r *request, m *meter, limit policy.Limit, slack, faceSlack time.Duration) bool {
+	senders, excuse := a.policy.Services, doubtSlowReply
+	if r.alias {
+		senders, excuse = senders*aliases, doubtAlias
+	}
+	if !pay(&m.paid, r.Time, limit, senders, slack) {
 		return false
 	}
-	m.paid = later(m.paid, now).Add(limit.cost)
+	if !pay(&m.paidAtFace, r.Time, limit, a.policy.Services, faceSlack) {
+		a.suspect(r, excuse)
+	}
 	return true
 }
 
-// allowance adds up the limits of all who may have sent r without knowing of
-// each other. slack is how far the log may have pulled requests together.
-func (a *Auditor) allowance(r *request, limit policy.Limit, slack time.Duration) allowance {
-	senders := a.policy.Services
-	if r.alias {
-		senders *= aliases
-	}
+// pay charges for one request under the summed limits of senders who do not know
+// of each other. It does not charge for a request that it refuses, so that one
+// hasty request does not turn those after it into breaches.
+func pay(paid *time.Time, now time.Time, limit policy.Limit, senders int, slack time.Duration) bool {
 	cost := limit.Every / time.Duration(senders)
-	return allowance{cost, time.Duration(senders*limit.Burst-1)*cost + slack}
+	if paid.After(now.Add(time.Duration(senders*limit.Burst-1)*cost + slack)) {
+		return false
+	}
+	*paid = later(*paid, now).Add(cost)
+	return true
 }
 
 // bunching is the slack for a log that may stamp a request when it ends. Slow

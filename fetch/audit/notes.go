@@ -8,6 +8,11 @@ type doubt int
 const (
 	doubtRobotsRules doubt = iota
 	doubtEarlierRobots
+	doubtEarlierFailure
+	doubtSlowReply
+	doubtAlias
+	doubtHop
+	doubtReread
 	doubtHost
 	doubtEnd
 	doubtPause
@@ -22,6 +27,19 @@ const (
 	doubtKinds
 )
 
+// suspect notes a request that looks like a breach, and has an excuse that the
+// log can neither show nor rule out.
+func (a *Auditor) suspect(r *request, d doubt) {
+	if r.doubts&(1<<d) != 0 {
+		return
+	}
+	a.report.InDoubt += count(r.doubts == 0)
+	r.doubts |= 1 << d
+	if a.doubts[d]++; a.doubts[d] == 1 {
+		a.firsts[d] = fmt.Sprintf("%s:%d", printable(r.Source), r.Line)
+	}
+}
+
 // notes says what the records could not show.
 func (a *Auditor) notes() []string {
 	var notes []string
@@ -31,15 +49,24 @@ func (a *Auditor) notes() []string {
 		}
 	}
 	some := func(d doubt) string { return plural(a.doubts[d], "request") }
+	suspects := func(d doubt, text string) {
+		note(d, fmt.Sprintf("In doubt: %s, first at %s, %s", some(d), a.firsts[d], text))
+	}
+
+	refresh := span(a.policy.Robots.Refresh)
+	suspects(doubtSlowReply, "came too fast by the log's times. A slow reply just before would explain it, and the log does not show how long replies took.")
+	suspects(doubtAlias, "came too soon for one site, around a redirect. The log does not tell http from https or www from the bare name, and each has its own allowance.")
+	suspects(doubtEarlierRobots, "had no request for robots.txt before. The bot may have read it up to "+refresh+" earlier: add the earlier log to find out.")
+	suspects(doubtEarlierFailure, "used a fallback with no failure before. One may have come just before the log begins: add the earlier log to find out.")
+	suspects(doubtHop, "may be where robots.txt redirected to, so robots.txt was not applied there.")
+	suspects(doubtReread, "read robots.txt again in less than "+refresh+". A bot may do so after a restart.")
 
 	note(doubtRobotsRules, "The log does not hold the text of robots.txt, so its rules and Crawl-delay were not judged. Give the file with --robots.")
 	if a.given != nil && a.report.Requests > 0 {
 		notes = append(notes, "The given robots.txt was taken to hold for every site in the log, from start to end.")
 	}
-	note(doubtEarlierRobots, fmt.Sprintf("%s came with no robots.txt request in the log before. The bot may have read it up to %s before the log begins: add the earlier log to find out.",
-		some(doubtEarlierRobots), span(a.policy.Robots.Refresh)))
 	note(doubtHost, "The log names no host. Files whose names differ only by rotation were taken as one site, and other files as other sites, unless --site names one.")
-	note(doubtEnd, "The log has one time for each request, which may be its start or its end. Requests at once were not judged, and the pace allows for slow replies.")
+	note(doubtEnd, "The log has one time for each request, which may be its start or its end. How many ran at once was not judged.")
 	if a.policy.Services > 1 {
 		note(doubtPause, "Pauses after a 429, 430 or 503 were not judged, since the bot's services do not share them.")
 	} else {

@@ -6,6 +6,7 @@ import "time"
 // shortest Crawl-delay among those that allow it.
 func (a *Auditor) judgeRobots(r *request) {
 	if r.role == rolePossibleHop {
+		a.suspect(r, doubtHop)
 		return
 	}
 	var room [4]outcome
@@ -13,7 +14,7 @@ func (a *Auditor) judgeRobots(r *request) {
 	switch {
 	case len(held) > 0:
 	case !a.opts.Whole && a.fresh(r.since, r):
-		a.doubts[doubtEarlierRobots]++
+		a.suspect(r, doubtEarlierRobots)
 		held = append(held, a.unseenFile())
 	case len(r.origin.copies) == 0:
 		a.breach(r, RobotsUnread, "robots.txt was not read first")

@@ -44,7 +44,7 @@ func (a *Auditor) judgePace(r *request) {
 	case r.role == roleRobots && a.policy.UserAgent == policy.Browser:
 		// On a host that only serves assets, robots.txt goes at their pace. It
 		// still counts against a page that follows.
-		h.pages.admit(r.Time, a.allowance(r, pace.Host, 0))
+		pay(&h.pages.paid, r.Time, pace.Host, a.policy.Services, 0)
 		h.pages.last = later(h.pages.last, r.Time)
 	case r.alias:
 		a.judgeLimit(r, &h.aliases, pace.Host, pace.Host.Concurrent, "to one host")
@@ -73,8 +73,12 @@ func (a *Auditor) judgeLimit(r *request, t *traffic, limit policy.Limit, inFligh
 	}
 	t.last = r.Time
 
-	if limit.Every > 0 && !t.admit(r.Time, a.allowance(r, limit, a.bunching(r, limit.Every, inFlight))) {
-		a.breach(r, Pace, "faster than one request in %s after a burst of %d %s%s", span(limit.Every), limit.Burst, where, a.eachService())
+	if limit.Every > 0 && !a.admit(r, &t.meter, limit, a.bunching(r, limit.Every, inFlight), a.blur(r)) {
+		var burst string
+		if limit.Burst > 1 {
+			burst = fmt.Sprintf(", after a burst of %d", limit.Burst)
+		}
+		a.breach(r, Pace, "faster than one request in %s %s%s%s", span(limit.Every), where, burst, a.eachService())
 		return false
 	}
 	if r.End.IsZero() {
@@ -116,11 +120,11 @@ func (a *Auditor) judgeDelay(r *request) {
 		h.delay = 0
 		return
 	}
-	limit := a.allowance(r, policy.Limit{Every: r.delay, Burst: 1}, a.bunching(r, r.delay, a.policy.Pace.Host.Concurrent))
 	if r.delay != h.delay {
-		h.delay, h.delayed = r.delay, meter{paid: h.pages.last.Add(limit.cost)}
+		paid := h.pages.last.Add(r.delay / time.Duration(a.policy.Services))
+		h.delay, h.delayed = r.delay, meter{paid, paid}
 	}
-	if !h.delayed.admit(r.Time, limit) {
+	if !a.admit(r, &h.delayed, policy.Limit{Every: r.delay, Burst: 1}, a.bunching(r, r.delay, a.policy.Pace.Host.Concurrent), a.blur(r)) {
 		a.breach(r, CrawlDelay, "faster than the Crawl-delay of %s: %s after the last request", span(r.delay), span(r.Time.Sub(h.pages.last)))
 	}
 }

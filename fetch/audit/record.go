@@ -85,6 +85,8 @@ type request struct {
 	// alias says that the request may have gone to another name of the site,
 	// one that only redirects, which the log does not tell apart.
 	alias bool
+
+	doubts uint32 // a bit for each that it was suspected of
 }
 
 // aliases is how many origins may share a log with the one that they redirect

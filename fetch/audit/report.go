@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// MaxListed is how many breaches of one kind a report lists. It counts them all.
-	MaxListed = 100
+	// maxListed is how many breaches of one kind a report lists. It counts them all.
+	maxListed = 100
 
 	maxListedUnreadable = 10
 	reportVersion       = 1
@@ -61,6 +61,7 @@ type Report struct {
 	Lines      int `json:"lines"`      // that were not blank
 	Requests   int `json:"requests"`   // of the bot's
 	Assets     int `json:"assets"`     // among Requests
+	InDoubt    int `json:"in_doubt"`   // among Requests: they look like breaches, and may have an excuse; see Notes
 	Others     int `json:"others"`     // other clients' requests, and the server's own messages
 	Unreadable int `json:"unreadable"` // lines in no known format
 
@@ -69,11 +70,12 @@ type Report struct {
 	To   time.Time `json:"to,omitzero"`
 
 	Counts          map[Kind]int     `json:"counts"`
-	Breaches        []Breach         `json:"breaches"`         // in order of time; see [MaxListed]
+	Breaches        []Breach         `json:"breaches"`         // the first 100 of each kind, in order of time
 	UnreadableLines []UnreadableLine `json:"unreadable_lines"` // the first few
 	Notes           []string         `json:"notes"`            // what the records could not show
 
-	unreadableOwn int // unreadable lines that name the bot
+	unreadableOwn int  // unreadable lines that name the bot
+	rulesUnknown  bool // some request came under a robots.txt whose text is not known
 }
 
 // A Breach is a request that breaks the policy.
@@ -162,7 +164,7 @@ func (r *Report) breachLines() []string {
 		}
 	}
 	for _, kind := range r.Kinds() {
-		if more := r.Counts[kind] - MaxListed; more > 0 {
+		if more := r.Counts[kind] - maxListed; more > 0 {
 			lines = append(lines, fmt.Sprintf("... and %d more of the kind %s", more, kind))
 		}
 	}
@@ -182,6 +184,8 @@ func (r *Report) unreadableLines() []string {
 
 func (r *Report) summary() string {
 	switch {
+	case len(r.Counts) == 1 && r.Counts[Address] > 0:
+		return fmt.Sprintf("%s used the name %s from an address that is not the bot's.", plural(r.Counts[Address], "request"), r.Bot)
 	case r.Verdict == Fail:
 		var counts []string
 		for _, kind := range r.Kinds() {
@@ -194,5 +198,12 @@ func (r *Report) summary() string {
 		return "the log holds no request of " + r.Bot + "."
 	}
 	const layout = "2006-01-02 15:04:05"
-	return fmt.Sprintf("no breach in %s from %s to %s UTC.", plural(r.Requests, "request"), r.From.UTC().Format(layout), r.To.UTC().Format(layout))
+	s := fmt.Sprintf("no breach in %s from %s to %s UTC.", plural(r.Requests, "request"), r.From.UTC().Format(layout), r.To.UTC().Format(layout))
+	if r.InDoubt > 0 {
+		s += fmt.Sprintf(" In doubt: %d, see above.", r.InDoubt)
+	}
+	if r.rulesUnknown {
+		s += " The rules of robots.txt were not judged."
+	}
+	return s
 }

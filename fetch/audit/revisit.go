@@ -65,7 +65,7 @@ func (a *Auditor) judgeEvery(r *request, rule policy.Rule, v *visit) {
 	if rule.Every == 0 {
 		return
 	}
-	if !v.admit(r.Time, a.allowance(r, policy.Limit{Every: rule.Every, Burst: 1}, a.lag(r))) {
+	if !a.admit(r, &v.meter, policy.Limit{Every: rule.Every, Burst: 1}, a.lag(r), a.lag(r)) {
 		a.breach(r, Revisit, "asked again after %s; the policy reads %s once in %s%s", span(r.Time.Sub(v.last)), rule.Path, span(rule.Every), a.eachService())
 	}
 	v.last = r.Time

@@ -97,6 +97,9 @@ func (a *Auditor) learnRobots(r *request) {
 		}
 	}
 	if hops == 0 && r.url.RequestURI() == "/robots.txt" {
+		if a.needless(r) {
+			a.suspect(r, doubtReread)
+		}
 		waiting = append(waiting, r.origin.newCopy(r.Time, a.policy.Robots.Refresh+a.lag(r)))
 	}
 
@@ -109,6 +112,17 @@ func (a *Auditor) learnRobots(r *request) {
 	for _, c := range waiting {
 		c.outcome = got
 	}
+}
+
+// needless reports whether the bot asks for robots.txt while its one copy is good.
+// That is no breach: refresh is the most that a copy may last, not the least.
+func (a *Auditor) needless(r *request) bool {
+	copies := r.origin.copies
+	if len(copies) == 0 || r.alias || a.policy.Services > 1 || a.policy.Robots.PerVisit {
+		return false
+	}
+	last := copies[len(copies)-1]
+	return last.refusal == "" && !last.blind && !last.awaited && r.Time.Sub(last.asked) < a.policy.Robots.Refresh-a.lag(r)
 }
 
 // newCopy adds a copy, and drops those that can excuse nothing any more.

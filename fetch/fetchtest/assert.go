@@ -11,8 +11,12 @@ import (
 	"github.com/botiquette/botiquette/signing"
 )
 
-// realTolerance is how far a busy machine may move an arrival.
-const realTolerance = 250 * time.Millisecond
+const (
+	// realTolerance is how far a busy machine may move an arrival.
+	realTolerance = 250 * time.Millisecond
+	// maxShown bounds the requests that a failure prints.
+	maxShown = 100
+)
 
 // Assert fails the test unless all that the sites have received keeps p: its
 // paths, methods, pace, revisits and fallbacks, the robots.txt that was served,
@@ -41,7 +45,7 @@ func (l Log) Assert(t testing.TB, p policy.Policy, opts audit.Options) bool {
 		t.Errorf("fetchtest: the sites received no request")
 	case !report.Passed():
 		report.Notes = nil
-		t.Errorf("fetchtest: the sites received:\n%s\n%s", l[:min(len(l), audit.MaxListed)], report)
+		t.Errorf("fetchtest: the sites received:\n%s\n%s", l[:min(len(l), maxShown)], report)
 	default:
 		return true
 	}
