@@ -12,11 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const (
-	// networkJitter is how far the way to a site may move one request's arrival
-	// against another's. It stands as the precision of a log that has exact times.
-	networkJitter = 250 * time.Millisecond
-)
+// networkJitter is how far the way to a site may move one request's arrival
+// against another's. It stands as the precision of a log that has exact times.
+const networkJitter = 250 * time.Millisecond
 
 var (
 	errJSON      = errors.New("not one whole JSON object: Caddy writes each entry on one line")
@@ -56,6 +54,10 @@ func parseCaddy(line string, r *Record) error {
 		return errNotCaddys
 	case r.Status == statusClosedByClient:
 		r.Status = 0
+	case r.Status == 0 && strings.HasSuffix(r.Target, "robots.txt"):
+		// Caddy logs no status when no handler answers, and sends an empty 200.
+		// For a page, the reading that excuses more is a failure.
+		r.Status, r.Body = http.StatusOK, []byte{}
 	}
 
 	end, ok := caddyTime(ts)

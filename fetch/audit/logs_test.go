@@ -367,6 +367,8 @@ func TestCaddyLogs(t *testing.T) {
 		{name: "Retry-After from the start of a slow reply", log: robots + caddy(25.5, 20.01, "/", 429, `,"Retry-After":["60"]`) + page(66.5, "/pages/a")},
 		{name: "a redirected robots.txt",
 			log: caddy(0.5, 0.01, "/robots.txt", 301, `,"Location":["/pages/rules"]`) + caddy(0.6, 0.01, "/pages/rules", 403, "") + page(9.5, "/"), want: "log:3 robots-disobeyed"},
+		{name: "no handler for robots.txt", log: caddy(0.5, 0.01, "/robots.txt", 0, "") + page(5.5, "/")},
+		{name: "no answer for robots.txt", log: caddy(0.5, 0.01, "/robots.txt", 499, "") + page(5.5, "/"), want: "log:2 robots-disobeyed"},
 		{name: "unsigned", policy: "signature_agent: https://bot.example", log: robots, want: "log:1 signature"},
 		{name: "the server's own messages",
 			log: `{"level":"info","ts":1.5,"msg":"serving"}` + "\n" + robots + page(5.5, "/") + swap(page(5.5, "/"), "http.log.access", "http.log.error")},
