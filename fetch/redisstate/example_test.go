@@ -20,7 +20,8 @@ func Example() {
 	p := policy.Policy{Name: "PriceWatch", URL: "https://bot.example/about", Allow: []policy.Rule{{Path: "/*"}}}
 	bot, err := fetch.New(p, fetch.Config{State: state})
 	if err != nil {
-		log.Fatal(err)
+		log.Print(err)
+		return
 	}
 	fmt.Println(bot.Policy().Name, "is ready")
 	// Output: PriceWatch is ready

@@ -22,8 +22,11 @@ type instant = time.Duration
 // nothing more. Statements are short, so none is interrupted.
 type tx struct {
 	state *State
-	now   instant // set within an update
 	err   error
+
+	// These are set within an update.
+	now     instant
+	changed bool
 }
 
 // update runs f as one transaction, which outlasts the death of any process.
@@ -43,11 +46,13 @@ func (s *State) updateDurably(ctx context.Context, f func(*tx)) error {
 
 func (t *tx) update(f func(*tx)) {
 	t.atomically(func() {
-		t.tick()
+		lead := t.tick()
 		if t.state.updates%sweepEvery == 0 {
 			t.sweep()
 		}
-		f(t)
+		if f(t); t.changed { // so that asking alone writes nothing
+			t.exec(`UPDATE clock SET latest = ?, lead = ?`, t.now, lead)
+		}
 	})
 	if t.err == nil {
 		t.state.updates++
@@ -66,18 +71,18 @@ func (t *tx) atomically(f func()) {
 
 // tick reads the state's clock: the wall clock, plus a lead that keeps it from
 // going back. So setting the wall clock back by a day makes nobody wait a day.
-func (t *tx) tick() {
+func (t *tx) tick() (lead time.Duration) {
 	var latest instant
-	var lead time.Duration
 	if !t.row(`SELECT latest, lead FROM clock`).scan(&latest, &lead) && t.err == nil {
 		t.err = corrupt("its clock is missing")
 	}
 	wall := instant(time.Now().UnixNano())
-	if wall >= latest {
-		lead = 0 // the wall clock may have been put right, which must not end promises early
-	}
 	t.now = max(wall+lead, latest)
-	t.exec(`UPDATE clock SET latest = ?, lead = ?`, t.now, t.now-wall)
+	if wall >= latest {
+		t.now = wall // the wall clock may have been put right, which must not end promises early
+	}
+	t.changed = t.now-wall != lead
+	return t.now - wall
 }
 
 func (t *tx) sweep() {
@@ -110,7 +115,7 @@ func (t *tx) exec(query string, args ...any) bool {
 	if err == nil {
 		changed, err = result.RowsAffected()
 	}
-	t.err = err
+	t.err, t.changed = err, t.changed || changed > 0
 	return changed > 0
 }
 

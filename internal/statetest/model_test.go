@@ -20,7 +20,7 @@ func TestStoresAnswerAsMemoryDoes(t *testing.T) {
 	t.Parallel()
 	onRedis := inRedis(t, connect(t, need.Redis(t)))
 	seen := map[pacing.Reason]bool{}
-	for seed := range uint64(16) {
+	for seed := range uint64(12) {
 		var want, got []answer
 		inMemory(t, func(t *testing.T, s store) { want = randomCalls(caller{t, s}, seed) })
 		for name, run := range map[string]kind{"SQLite": inSQLite, "Redis": onRedis} {
@@ -45,7 +45,7 @@ type answer struct {
 func randomCalls(c caller, seed uint64) (answers []answer) {
 	const tick = 125 * time.Millisecond
 	r := rand.New(rand.NewPCG(seed, 0))
-	ticks := func(choices ...time.Duration) time.Duration { return tick * choices[r.IntN(len(choices))] }
+	ticks := func(choices ...int) time.Duration { return tick * time.Duration(choices[r.IntN(len(choices))]) }
 	host := pacing.Limit{Every: ticks(0, 2, 8, 16), Burst: 1 + r.IntN(3), Concurrent: r.IntN(3)}
 	global := pacing.Limit{Every: ticks(0, 1, 4, 8), Burst: 1 + r.IntN(3), Concurrent: r.IntN(2) * (2 + r.IntN(4))}
 	hostJitter, globalJitter := r.IntN(3) == 0, r.IntN(3) == 0

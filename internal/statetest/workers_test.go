@@ -32,7 +32,6 @@ import (
 
 const (
 	workers = 8
-	hosts   = 100
 
 	// Every worker wants the first hosts all the time, so their own limits bind.
 	// Of those, the first two are slower than their pace, so their slots do.
@@ -58,7 +57,7 @@ func host(i int) string { return fmt.Sprintf("shop%d.example", i) }
 func TestMain(m *testing.M) {
 	logging.Disable()
 	if id := os.Getenv(asWorker); id != "" {
-		if err := work(id, os.Args[1], os.Args[2], os.Args[3], os.Args[4]); err != nil {
+		if err := work(id, os.Args[1], os.Args[2], os.Args[3], os.Args[4], os.Args[5:]); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -68,7 +67,7 @@ func TestMain(m *testing.M) {
 
 // work asks the hosts for pages as fast as it may, and prints what fails. It
 // ends when its input does, and so cannot outlive the test.
-func work(id, yaml, address, plain, secure string) error {
+func work(id, yaml, address, plain, secure string, hosts []string) error {
 	p, err := policy.Parse([]byte(yaml))
 	if err != nil {
 		return err
@@ -82,7 +81,7 @@ func work(id, yaml, address, plain, secure string) error {
 		return err
 	}
 	get := func(i int, path string) {
-		resp, err := bot.Client().Get("http://" + host(i) + path + "?worker=" + id)
+		resp, err := bot.Client().Get("http://" + hosts[i] + path + "?worker=" + id)
 		if err == nil {
 			_, err = io.Copy(io.Discard, resp.Body)
 			resp.Body.Close()
@@ -113,12 +112,13 @@ type fleet struct {
 	yaml   string
 	policy policy.Policy
 	state  string
+	hosts  []string
 
 	stops    []func()
 	failures sync.Map // the lines that workers have printed
 }
 
-func newFleet(t testing.TB, state string, burst int) *fleet {
+func newFleet(t testing.TB, state string, hosts, burst int) *fleet {
 	f := &fleet{t: t, state: state, yaml: fmt.Sprintf(fleetPolicy, burst)}
 	var err error
 	f.policy, err = policy.Parse([]byte(f.yaml))
@@ -132,6 +132,7 @@ func newFleet(t testing.TB, state string, burst int) *fleet {
 		} else if i == throttledHost {
 			page = fetchtest.Throttled(time.Hour)
 		}
+		f.hosts = append(f.hosts, host(i))
 		sites[host(i)] = fetchtest.Site{"/robots.txt": fetchtest.Text("User-agent: *", "Disallow: /private"), "/*": page}
 	}
 	f.web = fetchtest.Listen(t, sites)
@@ -143,7 +144,7 @@ func (f *fleet) start(n int) {
 	require.NoError(f.t, err)
 	plain, secure := f.web.Addrs()
 	for range n {
-		cmd := exec.CommandContext(context.Background(), self, f.yaml, f.state, plain, secure)
+		cmd := exec.CommandContext(context.Background(), self, append([]string{f.yaml, f.state, plain, secure}, f.hosts...)...)
 		cmd.Env = append(os.Environ(), asWorker+"="+strconv.Itoa(len(f.stops)), "GORACE=halt_on_error=1")
 		cmd.Stderr = os.Stderr
 		_, inErr := cmd.StdinPipe()
@@ -179,7 +180,7 @@ func (f *fleet) awaitEveryHost() {
 				served[r.Site] = true
 			}
 		}
-		return len(served) == hosts
+		return len(served) == len(f.hosts)
 	})
 }
 
@@ -207,7 +208,7 @@ func (f *fleet) judge() {
 	}
 	all := f.web.Log()
 	all.Assert(f.t, f.policy, audit.Options{Tolerance: tolerance})
-	assert.Len(f.t, all.Path("/robots.txt"), hosts, "each robots.txt is read once")
+	assert.Len(f.t, all.Path("/robots.txt"), len(f.hosts), "each robots.txt is read once")
 	assert.Len(f.t, all.Host(host(throttledHost)), 2, "after robots.txt, one Retry-After pauses every worker")
 	senders := map[string]bool{}
 	for _, r := range all.Path("/page") {
