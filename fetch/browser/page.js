@@ -1,6 +1,8 @@
 // This runs in every document before its own scripts, in a world that they cannot reach.
 globalThis.botiquette ??= (() => {
   const searching = /search|such(e|en|begriff)|recherch|busca|búsqueda|cerca|zoek|pesquis|szukaj|sök|søk|søg|haku|поиск|検索|搜索|검색|looking for/i;
+  const finding = /\b(find(en)?|look.?up|trouver)\b/i; // too common to go by, but as the route that a form takes
+  const notGoods = /stores|dealer|order|registry|account|branch/i;
   const searchName = /^(q|s|k|query|keywords?|term|text|ntt)$/i;
   const somethingElse = /e-?mail|newsletter|subscri|password|log.?in|sign.?(in|up)|coupon|promo|voucher|gift.?card|\bzip|post(al)?.?code|locat(or|ion)|(find|search).(a.)?stores\b|find.a.store|track|order.?(no|num|id)|phone.?n|address|comment/i;
   const fields = 'input:not([type]), input[type=text i], input[type=search i], [role=searchbox]';
@@ -8,6 +10,7 @@ globalThis.botiquette ??= (() => {
   let box; // the search box, once found
   let armed = false; // its form may be submitted
   const opened = new WeakSet();
+  let shownBefore; // the fields that were visible when a toggle was last pressed
 
   // A form's handler may send it by fetch, so other forms' handlers never run. A form
   // without one is left to Go, which notes the address before it refuses it.
@@ -37,16 +40,28 @@ globalThis.botiquette ??= (() => {
   };
   const focused = (root = document) => root.activeElement?.shadowRoot ? focused(root.activeElement.shadowRoot) : root.activeElement;
 
+  // route returns where a form goes, which hidden fields may say as well as its action.
+  const route = form => !form ? '' : [words(form, 'action').replace(/\/\/[^/]*/, ''),
+    ...[...Element.prototype.querySelectorAll.call(form, '[type=hidden]')].map(e => e.value).filter(value => /^[\w/.-]{1,24}$/.test(value))].join(' ');
+  const revealed = e => {
+    const fresh = shownBefore ? all(fields).filter(field => visible(field) && !shownBefore.has(field)) : [];
+    return fresh.length === 1 && fresh[0] === e;
+  };
+
   // score is positive for a search box. Wrongly typing into another form is worse than finding none.
   const score = e => {
     const own = words(e, 'name', 'id', 'placeholder', 'aria-label', 'title', 'autocomplete') + (e.labels?.[0]?.textContent ?? '');
     const form = words(e.form, 'action', 'id', 'name', 'role', 'aria-label');
     if (e.disabled || somethingElse.test(own) && e.type !== 'search' || somethingElse.test(words(e, 'name', 'id') + form.replace(/\/\/[^/]*/, ''))) return 0;
     if (e.form && Element.prototype.querySelector.call(e.form, '[type=password], [type=email], [type=tel], [type=file], textarea')) return 0;
+    const gets = (e.form?.getAttribute('method') ?? 'get').toLowerCase() === 'get';
+    const goes = route(e.form);
     const marks = [
       e.type === 'search' || e.role === 'searchbox',
       searching.test(own + words(e, 'class')),
-      searchName.test(e.name ?? '') && (e.form?.getAttribute('method') ?? 'get').toLowerCase() === 'get',
+      gets && searchName.test(e.name ?? ''),
+      gets && (searching.test(goes) || finding.test(goes)) && !somethingElse.test(goes) && !notGoods.test(goes) && e.form.querySelectorAll(fields).length === 1,
+      gets && revealed(e),
       searching.test(form + words(e.form, 'class')) || e.closest('search, [role=search]'),
       searching.test(words(e.parentElement, 'id', 'class')) || searching.test(e.form?.querySelector('button, [type=submit]')?.outerHTML ?? ''),
     ].filter(Boolean).length;
@@ -92,9 +107,11 @@ globalThis.botiquette ??= (() => {
       ][0];
       if (toggle) {
         opened.add(toggle);
+        shownBefore = new Set(all(fields).filter(visible));
         toggle.click();
         return;
       }
+      shownBefore = undefined; // what appears from now on is not the toggle's doing
       // The box may be meant for a narrower window, or lie under a consent dialog.
       for (const dialog of all('dialog:modal')) dialog.close();
       for (let e = boxes()[0]; e; e = e.parentElement) {

@@ -18,6 +18,7 @@ func TestSearch(t *testing.T) {
 	const (
 		others = `<form action=/subscribe><input name=q placeholder="Your email"><button>Join</button></form>
 			<form action=/stores><input type=text name=near placeholder="Search by zip"></form>
+			<form action=/stores><input type=hidden name=do value=find-order><input name=no></form>
 			<form action=/session method=post><input name=search_user><input type=password></form>`
 		leave = `location = '/find/' + encodeURIComponent(box.value)`
 	)
@@ -48,6 +49,9 @@ func TestSearch(t *testing.T) {
 		{"script behind a toggle", `<button class=icon-search id=t>⌕</button><script>t.onclick = () => setTimeout(() => {
 			document.body.insertAdjacentHTML("beforeend", "<input id=box placeholder='What are you looking for?'>")
 			box.onkeydown = e => { if (e.key == "Enter") ` + leave + ` } }, 50)</script>`, "/find/red%20hat"},
+		{"unnamed behind a toggle", `<input name=note><button class=icon-search onclick="box.hidden = false">⌕</button>
+			<input id=box hidden placeholder="What are you after?" onchange="` + leave + `">`, "/find/red%20hat"},
+		{"route in a hidden field", `<form action=/i.php><input type=hidden name=do value=finden><input name=wort></form>`, "/i.php?do=finden&wort=red+hat"},
 		{"button only", `<div><input id=box aria-label=Search><button onclick="` + leave + `">Go</button></div>`, "/find/red%20hat"},
 		{"pushState", `<form onsubmit="history.pushState(0, '', '/app?text=' + box.value); return false"><input id=box type=search></form>`, "/app?text=red%20hat"},
 		{"fragment", `<input id=box type=search onchange="location.hash = '/q/' + value">`, "/#/q/red%20hat"},
@@ -70,6 +74,10 @@ func TestSearch(t *testing.T) {
 	})
 	t.Run("only other forms", func(t *testing.T) {
 		_, err := search(t, others)
+		assert.ErrorIs(t, err, ErrNoSearchBox)
+	})
+	t.Run("a toggle reveals another form", func(t *testing.T) {
+		_, err := search(t, `<button onclick="f.hidden = false">Search</button><form id=f hidden action=/subscribe><input name=x></form>`)
 		assert.ErrorIs(t, err, ErrNoSearchBox)
 	})
 	t.Run("another form rides along", func(t *testing.T) {
