@@ -25,7 +25,7 @@ type param struct{ key, value string }
 var (
 	reference = regexp.MustCompile(`(?s)^(?:(?:(?i:https?):)?//(?:[^/?#]*@)?([^/?#]+))?(/[^?#]*)?(?:\?([^#]*))?(?:#(.*))?$`)
 	// trailer matches what sites add to any address: a page number, a referrer tag, a session.
-	trailer = regexp.MustCompile(`(?i)(?:/page/\d+|/ref=[^/]*(?:/[\d-]+)?|;[a-z]*sess[^/]*)/?$`)
+	trailer = regexp.MustCompile(`(?i)(?:/page[/-]\d+|/ref=[^/]*(?:/[\d-]+)?|;[a-z]*sess[^/]*)/?$`)
 	escaped = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 )
 

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
@@ -38,10 +39,12 @@ type link struct {
 }
 
 var (
-	price   = regexp.MustCompile(`\p{Sc} ?\d|\d ?\p{Sc}|\d ?(?:kr|zł|Kč|USD|EUR|GBP|CHF|CAD|AUD)(?:\PL|$)|\b(?:USD|EUR|GBP|CHF|CAD|AUD|Rs\.?|kr\.?) ?\d`)
-	buying  = regexp.MustCompile(`(?i)add.?to.?(?:cart|bag|basket|trolley)|cart.?add|buy (?:it )?now|in den warenkorb|au panier|al carrito|a la cesta|al carrello|in winkelwagen|カートに`)
-	acting  = regexp.MustCompile(`(?i)add.?to|[/?&=_-](?:add|remove|delete|wishlist|compare|log-?out|sign-?out|subscribe|unsubscribe|vote)(?:[/?&=.]|$)|[?&]action=`)
-	framing = regexp.MustCompile(`(?i)^(?:(?:site|page|main|global)[-_]?)?(?:header|footer|nav|navbar|navigation|menu|banner|contentinfo)$`)
+	price  = regexp.MustCompile(`\p{Sc} ?\d|\d ?\p{Sc}|\d ?(?:kr|zł|Kč|USD|EUR|GBP|CHF|CAD|AUD)(?:\PL|$)|\b(?:USD|EUR|GBP|CHF|CAD|AUD|Rs\.?|kr\.?) ?\d`)
+	buying = regexp.MustCompile(`(?i)add.?to.?(?:cart|bag|basket|trolley)|cart.?add|buy (?:it )?now|in den warenkorb|au panier|al carrito|a la cesta|al carrello|in winkelwagen|カートに`)
+	// buyLabel is the whole text of a button. As a link or among other words it may lead anywhere.
+	buyLabel = regexp.MustCompile(`(?i)^(?:buy|order now|pre-?order|(?:jetzt )?kaufen|acheter|comprar|acquista|kopen|köp|kjøp|køb|osta|kup|do koszyka|купить|в корзину)$`)
+	acting   = regexp.MustCompile(`(?i)add.?to|[/?&=_-](?:add|remove|delete|wishlist|compare|log-?out|sign-?out|subscribe|unsubscribe|vote)(?:[/?&=.]|$)|[?&]action=`)
+	framing  = regexp.MustCompile(`(?i)^(?:(?:site|page|main|global)[-_]?)?(?:header|footer|nav|navbar|navigation|menu|banner|contentinfo)$`)
 )
 
 func readDocument(address, source string) *document {
@@ -144,7 +147,7 @@ func (r *reader) walk(n *html.Node, at place) (b box) {
 	}
 	b.price = b.price || len(b.text) < cardText && price.MatchString(b.text)
 	if slices.Contains([]string{"a", "button", "input", "form"}, n.Data) && len(b.text) < cardText {
-		b.buy = b.buy || buying.MatchString(strings.Join([]string{b.text, class, attr(n, "id"), attr(n, "name"), attr(n, "value"), attr(n, "action")}, " "))
+		b.buy = b.buy || buys(n, b.text)
 	}
 	if (b.price || b.buy) && !b.heading && len(b.links) > 0 && len(b.links) <= cardLinks && len(b.text) < cardText && n.Data != "body" {
 		class, _, _ = strings.Cut(class, " ")
@@ -153,6 +156,12 @@ func (r *reader) walk(n *html.Node, at place) (b box) {
 		return box{} // its price and its button are not the page's own
 	}
 	return b
+}
+
+// buys reports whether a link, button or form with this text puts something in the cart.
+func buys(n *html.Node, text string) bool {
+	return buying.MatchString(strings.Join([]string{text, attr(n, "class"), attr(n, "id"), attr(n, "name"), attr(n, "value"), attr(n, "action")}, " ")) ||
+		n.Data != "a" && buyLabel.MatchString(cmp.Or(text, attr(n, "value")))
 }
 
 // within keeps a box of the site's frame only as far as the link that it is part of.

@@ -82,6 +82,14 @@ func TestLearn(t *testing.T) {
 			visit(sample("/c/hats", "<h1>Hats</h1>"+strings.ReplaceAll(shelf, "$5", "<button>Add to bag</button>"))),
 			map[string]string{"/c/tea": "category", "/p/tea": "product tea"},
 		},
+		"a button that only says buy": {
+			visit(sample("/p/hat", "<h1>Hat</h1>45 kr <button>Buy</button>"), sample("/help/post", "<h1>Postage</h1>45 kr <a href=/>Buy</a>")),
+			map[string]string{"/p/tea": "product tea", "/help/tax": "other"},
+		},
+		"a page number in the path": {
+			visit(page(saved.Search, "shirt", "/find/shirt", shelf), sample("/shop/", shelf), sample("/about/", "hello")),
+			map[string]string{"/shop/page-2": "category", "/find/tea/page-3": "search tea"},
+		},
 		"a price beside a link": {
 			visit(sample("/p/hat", "<h1>Hat</h1><div>$5 <a href=/help/tax>with tax</a><button>Add to bag</button></div>")),
 			map[string]string{"/p/tea": "product tea", "/help/post": "other"},
