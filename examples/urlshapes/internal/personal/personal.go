@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+const month = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?`
+
 var (
 	// The part before the @ must end in a letter or digit and the domain must
 	// start with a letter or be followed by one, which spares "4k@60hz" and "logo@2x.png".
@@ -21,13 +23,14 @@ var (
 	// identifiers have a layout that product names do not use.
 	identifiers = regexp.MustCompile(strings.Join([]string{
 		`\b\d{3}-\d\d-\d{4}\b`, `^\d{3} \d\d \d{4}$`, // US social security number
-		`\b\d{3}\.\d{3}\.\d{3}-\d\d\b`,                      // Brazilian CPF
-		`\b[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]$`,              // UK national insurance number
-		`\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2}[ \d]{2,}`, // IBAN
-		`\b\d\d?[./-]\d\d?[./-](?:19|20)\d\d\b`,             // date of birth
-		`\b(?:19|20)\d\d-[01]\d-[0-3]\d\b`,                  // the same, year first
-		`^\d{1,3}(?:\.\d{1,3}){3}$`,                         // IP address
-		`-?\d\d?\.\d{4,}, ?-?\d{1,3}\.\d{4,}`,               // coordinates
+		`\b\d{3}\.\d{3}\.\d{3}-\d\d\b`,                                                                                     // Brazilian CPF
+		`\b[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]$`,                                                                             // UK national insurance number
+		`\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2}[ \d]{2,}`,                                                                // IBAN
+		`\b\d\d?[./-]\d\d?[./-](?:19|20)\d\d\b`,                                                                            // date of birth
+		`\b(?:19|20)\d\d-[01]\d-[0-3]\d\b`,                                                                                 // the same, year first
+		`\b\d\d?(?:st|nd|rd|th)? ` + month + ` (?:19|20)\d\d\b`, `\b` + month + ` \d\d?(?:st|nd|rd|th)?,? (?:19|20)\d\d\b`, // or in words
+		`^\d{1,3}(?:\.\d{1,3}){3}$`,           // IP address
+		`-?\d\d?\.\d{4,}, ?-?\d{1,3}\.\d{4,}`, // coordinates
 		`\b(?:ssn|passport|dob|tel|phone|mobile|call|account|card|order)(?: no\.?| number)?[ :#]+\d[\d -]{6,}\d`, // said in so many words
 		`\bmy (?:name|address|password) is\b`, `\bpassword ?[:=]`,
 	}, "|"))

@@ -20,6 +20,8 @@ var details = []string{
 	"221B Baker Street", "1600 Pennsylvania Ave NW", "742 Evergreen Terrace, Springfield", "12 oak road leeds",
 	"350 5th Avenue", "12 Elm St. Apt 4", "9 Mill Lane", "44 Ocean Drive", "12-high-street", "PO Box 1234", "Hauptstraße 12",
 	"10 rue de Rivoli", "Calle Mayor 5", "SW1A 1AA", "K1A 0B1", "Springfield, IL 62704", "1 Infinite Loop Cupertino CA 95014",
+	"12 Light Street", "22 Acacia Avenue for john", "742 evergreen trail", "19 Lakeview Ter", "Am Markt 3 10115 Berlin",
+	"Via Roma 10 Milano", "EC1A1BB", "M5V3L9", "3 March 1985", "march 3rd, 1985",
 }
 
 var products = []string{
@@ -31,6 +33,8 @@ var products = []string{
 	"12 piece place setting", "1/2 drive socket", "18v 5.0ah", "b08n5wrwnw", "sm-g991b 128gb", "100% cotton", "c++ primer",
 	"120 x 60 x 75 cm", "0.5 0.7 0.9 1.0 1.2 mm", "sesame street", "cat6 50 ft", "a4 80gsm 500", "s24 5g", "10w-40",
 	"90915-yzzd4", "hp 63xl", "i7-13700k", "ddr5 6000 32gb", "dress at home", "70 inch square table", "1234567",
+	"6 foot square", "5 gallon square bucket", "1 carat square diamond", "size 6 black court", "3 tier circle shelf",
+	"4 linen place settings", "series 9 sport loop", "2024 harley street glide", "hp63xl", "may 2024 issue",
 }
 
 func TestLooks(t *testing.T) {
