@@ -40,6 +40,7 @@ func TestVisit(t *testing.T) {
 	store := teststore.Shopify
 	store.Box += eager
 	f := newFixture(t, store, nil)
+	f.setPolicy("never: [cart, checkout, account]", "", publishedPace, "every: 50ms") // U6 holds under any policy
 	out := f.visit(0, "12")
 	log, paths := f.web.Log(), f.pages().Paths()
 	v, err := saved.Read(f.path("visit"))

@@ -46,7 +46,8 @@ func (c *visitCmd) Run(ctx context.Context, p *cli.Program) error {
 	return c.visit(ctx, p, pol, site, c.Out)
 }
 
-// load checks the flags against the policy, and returns it.
+// load checks the flags against the policy, and returns it. A visit follows links and
+// runs scripts, so a policy of the user's own gets the never rules whether it names them or not.
 func (f *visitFlags) load(p *cli.Program) (policy.Policy, error) {
 	pol, err := f.LoadPolicy(p)
 	switch _, published := pol.Egress[f.Region]; {
@@ -58,6 +59,7 @@ func (f *visitFlags) load(p *cli.Program) (policy.Policy, error) {
 	case f.Region != "" && !published:
 		err = fmt.Errorf("the policy's egress publishes no addresses for the region %q; it has: %s", f.Region, regions(pol))
 	}
+	pol.Never = []policy.Area{policy.Cart, policy.Checkout, policy.Account}
 	return pol, err
 }
 
