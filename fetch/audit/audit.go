@@ -67,7 +67,7 @@ type Auditor struct {
 	given  *robots.Rules // from Options.Robots
 
 	queue  []*request // in order of time
-	spare  *request   // judged, and free to use again
+	spare  []*request // judged, and free to use again
 	newest time.Time
 	since  map[string]time.Time // by series: from when its records are complete
 
@@ -118,12 +118,8 @@ func (a *Auditor) Add(r Record) {
 		return
 	}
 
-	req := a.spare
-	if a.spare = nil; req == nil {
-		req = new(request)
-	}
-	*req = request{since: since}
-	req.Record = r
+	req := a.newRequest()
+	req.Record, req.since = r, since
 	i := len(a.queue)
 	if i > 0 && a.queue[i-1].Time.After(r.Time) {
 		i, _ = slices.BinarySearchFunc(a.queue, r.Time, func(q *request, t time.Time) int {
@@ -174,8 +170,20 @@ func (a *Auditor) flush() {
 
 func (a *Auditor) judgeNext() {
 	r := a.queue[0]
-	a.queue[0], a.queue, a.spare = nil, a.queue[1:], r
+	a.queue[0], a.queue = nil, a.queue[1:]
 	a.judge(r)
+	*r = request{}
+	a.spare = append(a.spare, r)
+}
+
+func (a *Auditor) newRequest() *request {
+	last := len(a.spare) - 1
+	if last < 0 {
+		return new(request)
+	}
+	r := a.spare[last]
+	a.spare = a.spare[:last]
+	return r
 }
 
 func (a *Auditor) judge(r *request) {

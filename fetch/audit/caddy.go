@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
 // networkJitter is how far the way to a site may move one request's arrival
@@ -21,34 +20,32 @@ var (
 	errNotCaddys = errors.New("not an entry of Caddy's access log: it has no request.method and request.uri")
 )
 
-// parseCaddy reads an entry of Caddy's JSON log. Most of an entry is of no
-// interest, and gjson skips that much faster than encoding/json.
+// parseCaddy reads an entry of Caddy's JSON log.
 func parseCaddy(line string, r *Record) error {
-	if !gjson.Valid(line) {
-		return errJSON
-	}
-	var logger, level string
-	var ts, duration gjson.Result
-	for key, value := range gjson.Parse(line).ForEach {
-		switch key.Str {
+	var logger, level, ts, duration string
+	c := &jsonCursor{rest: line}
+	for name := range c.members {
+		switch name {
 		case "logger":
-			logger = value.Str
+			logger = c.text()
 		case "level":
-			level = value.Str
+			level = c.text()
 		case "ts":
-			ts = value
+			ts = c.text()
 		case "duration":
-			duration = value
+			duration = c.text()
 		case "request":
-			caddyRequest(value, r)
+			caddyRequest(c, r)
 		case "status":
-			r.Status = int(value.Int())
+			r.Status, _ = strconv.Atoi(c.text())
 		case "resp_headers":
-			r.ReplyHeader = caddyHeader(value, nil)
+			r.ReplyHeader = caddyHeader(c, nil)
 		}
 	}
 	switch {
-	case logger != "" && !strings.HasPrefix(logger, "http.log.access"), r.Method == "" && level != "" && ts.Exists():
+	case !c.whole():
+		return errJSON
+	case logger != "" && !strings.HasPrefix(logger, "http.log.access"), r.Method == "" && level != "" && ts != "":
 		return errNoRequest
 	case r.Method == "" || r.Target == "":
 		return errNotCaddys
@@ -62,7 +59,7 @@ func parseCaddy(line string, r *Record) error {
 
 	end, ok := caddyTime(ts)
 	if !ok {
-		return fmt.Errorf("ts is %s, not a Unix time or a date with its zone", cmp.Or(ts.Raw, "missing"))
+		return fmt.Errorf("ts is %s, not a Unix time or a date with its zone", cmp.Or(ts, "missing"))
 	}
 	if r.Time, r.Precision = end, networkJitter; end.Nanosecond() == 0 {
 		r.Precision += time.Second
@@ -73,24 +70,24 @@ func parseCaddy(line string, r *Record) error {
 	return nil
 }
 
-func caddyRequest(request gjson.Result, r *Record) {
+func caddyRequest(c *jsonCursor, r *Record) {
 	var client, peer string
-	for key, value := range request.ForEach {
-		switch key.Str {
+	for name := range c.members {
+		switch name {
 		case "client_ip":
-			client = value.Str
+			client = c.text()
 		case "remote_ip", "remote_addr":
-			peer = value.Str
+			peer = c.text()
 		case "method":
-			r.Method = value.Str
+			r.Method = c.text()
 		case "host":
-			r.Host = value.Str
+			r.Host = c.text()
 		case "uri":
-			r.Target = value.Str
+			r.Target = c.text()
 		case "tls":
 			r.Scheme = "https"
 		case "headers":
-			r.Header = caddyHeader(value, r)
+			r.Header = caddyHeader(c, r)
 		}
 	}
 	r.Addr, r.Scheme = parseAddr(cmp.Or(client, peer)), cmp.Or(r.Scheme, "http")
@@ -101,37 +98,30 @@ var noHeaders = http.Header{}
 
 // caddyHeader returns the headers that are judged. Those with a field in r go
 // there, if r is not nil.
-func caddyHeader(headers gjson.Result, r *Record) http.Header {
+func caddyHeader(c *jsonCursor, r *Record) http.Header {
 	h := noHeaders
-	for key, values := range headers.ForEach {
-		switch name := key.Str; {
+	for name := range c.members {
+		switch {
 		case name == "Accept", name == "Sec-Fetch-Dest", name == "Location", name == "Retry-After", strings.HasPrefix(name, "Signature"):
 			if len(h) == 0 {
 				h = http.Header{}
 			}
-			h[name] = []string{first(values)}
+			h[name] = []string{c.text()}
 		case r == nil:
 		case name == "User-Agent":
-			r.UserAgent = first(values)
+			r.UserAgent = c.text()
 		case name == "Referer":
-			r.Referer = first(values)
-		case name == "X-Forwarded-Proto" && first(values) == "https":
+			r.Referer = c.text()
+		case name == "X-Forwarded-Proto" && c.text() == "https":
 			r.Scheme = "https"
 		}
 	}
 	return h
 }
 
-func first(values gjson.Result) string {
-	for _, v := range values.ForEach {
-		return v.Str
-	}
-	return ""
-}
-
 // caddyTime reads each of Caddy's time formats that says its zone.
-func caddyTime(ts gjson.Result) (time.Time, bool) {
-	if n := ts.Float(); n > 0 && n < maxSeconds*1e9 {
+func caddyTime(ts string) (time.Time, bool) {
+	if n, _ := strconv.ParseFloat(ts, 64); n > 0 && n < maxSeconds*1e9 {
 		for n > maxSeconds { // it is in a smaller unit
 			n /= 1000
 		}
@@ -139,7 +129,7 @@ func caddyTime(ts gjson.Result) (time.Time, bool) {
 		return time.Unix(int64(seconds), int64(fraction*1e9)).UTC(), true
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", combinedLayout} {
-		if t, err := time.Parse(layout, ts.Str); err == nil {
+		if t, err := time.Parse(layout, ts); err == nil {
 			return t.UTC(), plausible(t)
 		}
 	}
@@ -148,10 +138,10 @@ func caddyTime(ts gjson.Result) (time.Time, bool) {
 
 // caddyDuration reads seconds, or a Go duration. A whole number may be in any
 // of three units, and is left unread.
-func caddyDuration(duration gjson.Result) (time.Duration, bool) {
-	if n := duration.Float(); n != 0 || duration.Type == gjson.Number {
+func caddyDuration(duration string) (time.Duration, bool) {
+	if n, err := strconv.ParseFloat(duration, 64); err == nil {
 		return time.Duration(n * float64(time.Second)), n == 0 || n > 0 && n < maxPause.Seconds() && n != math.Trunc(n)
 	}
-	d, err := time.ParseDuration(duration.Str)
+	d, err := time.ParseDuration(duration)
 	return d, err == nil && d >= 0
 }

@@ -31,10 +31,17 @@ func busyLine(format string, i int) string {
 	if second%3600 == 0 {
 		path = "/robots.txt"
 	}
-	if format == "caddy" {
-		return swap(caddy(float64(second)+0.5, 0.01, path, 200, ""), "shop.example", host)
+	if format == "combined" {
+		return host + ":443 " + ok(second, path)
 	}
-	return host + ":443 " + ok(second, path)
+	line := swap(caddy(float64(second)+0.5, 0.01, path, 200, ""), "shop.example", host)
+	if format == "signed" {
+		created := epoch.Unix() + int64(second)
+		line = swap(line, `"Accept-Encoding"`, fmt.Sprintf(`"Signature":["sig1=:%086d==:"],"Signature-Agent":["\"https://bot.example\""],`+
+			`"Signature-Input":["sig1=(\"@authority\" \"signature-agent\");created=%d;expires=%d;nonce=\"%086d==\";alg=\"ed25519\";tag=\"web-bot-auth\";keyid=\"%043d\""],`+
+			`"Accept-Encoding"`, 0, created, created+60, i, 0))
+	}
+	return line
 }
 
 func liveHeap() int64 {
@@ -95,6 +102,7 @@ func BenchmarkLogs(b *testing.B) {
 		{"combined", "combined", 1_000_000, false},
 		{"combined.gz", "combined", 1_000_000, true},
 		{"caddy", "caddy", 250_000, false},
+		{"caddy-signed", "signed", 100_000, false},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var log strings.Builder
@@ -102,6 +110,9 @@ func BenchmarkLogs(b *testing.B) {
 				log.WriteString(busyLine(c.format, i))
 			}
 			text, p := log.String(), parse(b, busyPolicy)
+			if c.format == "signed" {
+				p.SignatureAgent = "https://bot.example"
+			}
 			if c.pack {
 				text = gzipped(text)
 			}
