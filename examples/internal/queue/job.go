@@ -31,13 +31,24 @@ type Job struct {
 func (j *Job) Finish(ctx context.Context, save func(*Tx) error) error {
 	return j.end(ctx, func(tx *Tx, e Entry) error {
 		now := time.Now().Add(time.Millisecond - 1).Truncate(time.Millisecond)
-		if _, err := tx.ExecContext(ctx, `UPDATE queue_entry SET finished = $1, failures = 0, error = '' WHERE job = $2`, now.UnixMilli(), e.job); err != nil {
+		due := now.Add(e.Every)
+		if _, err := tx.ExecContext(ctx, `UPDATE queue_entry SET finished = $1, due = $2, failures = 0, error = '' WHERE job = $3`,
+			now.UnixMilli(), due.UnixMilli(), e.job); err != nil {
 			return err
 		}
-		if err := tx.place(ctx, e, now.Add(e.Every)); err != nil || save == nil {
+		if save != nil {
+			if err := save(tx); err != nil {
+				return err
+			}
+		}
+		// River's insert is the dearest step, so it waits to see whether save has replaced the job.
+		switch after, err := tx.Get(ctx, e.Kind, e.Key); {
+		case errors.Is(err, ErrNotEnrolled):
+			return nil
+		case err != nil || after.job != e.job:
 			return err
 		}
-		return save(tx)
+		return tx.place(ctx, e, due)
 	})
 }
 
