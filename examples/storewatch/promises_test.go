@@ -18,6 +18,7 @@ import (
 	"github.com/botiquette/botiquette/fetch"
 	"github.com/botiquette/botiquette/fetch/fetchtest"
 	"github.com/botiquette/botiquette/fetch/publish"
+	"github.com/botiquette/botiquette/shopify"
 	"github.com/botiquette/botiquette/shopify/shopifytest"
 	"github.com/botiquette/botiquette/signing"
 )
@@ -128,6 +129,17 @@ func TestS6MetaFollowsOnlyAFailedHomepage(t *testing.T) {
 			got := w.read(0, "broken.example")
 			assert.Equal(t, []any{true, "test-shop.myshopify.com", tracker.Failed}, []any{got.Shopify, got.Shop, got.Homepage.Status})
 			time.Sleep(2 * time.Hour)
+		}
+		// The policy holds even a program that asks out of turn.
+		config := w.config
+		config.Key = w.key
+		bot, err := fetch.New(w.policy(), config)
+		require.NoError(t, err)
+		for _, host := range []string{"fine.example", "broken.example"} {
+			store, err := shopify.NewClient(bot).Store(host)
+			require.NoError(t, err)
+			_, err = store.Meta(t.Context())
+			assert.True(t, fetch.Refused(err), host)
 		}
 		assert.Equal(t, []string{"/robots.txt", "/", page1, page2, page1, page2}, fine.Targets())
 		assert.Equal(t, []string{"/robots.txt", "/", "/meta.json", page1, page2, page1, page2}, broken.Targets())
