@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
-	"regexp"
 	"slices"
 	"time"
 
@@ -174,8 +173,6 @@ func (s *Store) page(ctx context.Context, size, page int) ([]Product, error) {
 	}
 	return products, nil
 }
-
-var currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
 
 // noFeed tells a store without a feed from a closed one, and from a site that is no store.
 func (s *Store) noFeed(detail error) error {

@@ -58,7 +58,7 @@ func (c *Client) Store(typed string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{client: c, origin: origin, primary: origin}
-	if strings.HasSuffix(s.host(), ".myshopify.com") {
+	if strings.HasSuffix(s.host(), myshopifySuffix) {
 		c.group.Add(s.host())
 	}
 	return s, nil

@@ -16,8 +16,8 @@ const (
 )
 
 var (
-	homeShopPattern     = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}\.myshopify\.com$`)
-	homeCurrencyPattern = regexp.MustCompile(`^[A-Z]{3}$`)
+	homeShopPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}\.myshopify\.com$`)
+	currencyCode    = regexp.MustCompile(`^[A-Z]{3}$`)
 )
 
 // scriptCode reads an inline script.
@@ -79,7 +79,7 @@ func (s *homeScan) shopifyGlobal(src []byte) {
 		}
 	}
 	if s.home.Currency == "" {
-		if code := js.Assigned(src, "Shopify.currency").Field("active").Text(); homeCurrencyPattern.MatchString(code) {
+		if code := js.Assigned(src, "Shopify.currency").Field("active").Text(); currencyCode.MatchString(code) {
 			s.home.Currency = code
 		}
 	}
