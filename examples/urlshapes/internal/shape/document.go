@@ -25,6 +25,7 @@ type document struct {
 	heading   bool // it has an h1
 	buyable   bool // it has a buy button that belongs to no card
 	priced    bool // it shows a price that belongs to no card
+	tags      int  // prices that stand by themselves, outside any box with a link
 	prose     int  // bytes of text outside links, cards and the site's frame
 }
 
@@ -38,8 +39,11 @@ type link struct {
 	pictured bool
 }
 
+const currencies = `USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|JPY|INR|AED|kr|zł|Kč|lei|руб|грн|Rs|Rp`
+
 var (
-	price  = regexp.MustCompile(`\p{Sc} ?\d|\d ?\p{Sc}|\d ?(?:kr|zł|Kč|USD|EUR|GBP|CHF|CAD|AUD)(?:\PL|$)|\b(?:USD|EUR|GBP|CHF|CAD|AUD|Rs\.?|kr\.?) ?\d`)
+	price = regexp.MustCompile(`\p{Sc} ?\d|\d ?\p{Sc}|\d ?[円元원]|\d[,.:]-(?:\s|$)|\d ?(?:` + currencies + `)(?:\PL|$)|\b(?:` + currencies + `)\.? ?\d` +
+		`|(?i:\b(?:price|preis|prix|precio|prezzo|prijs|pris|cena)):? ?\d+[.,]\d\d\b`)
 	buying = regexp.MustCompile(`(?i)add.?to.?(?:cart|bag|basket|trolley)|cart.?add|buy (?:it )?now|in den warenkorb|au panier|al carrito|a la cesta|al carrello|in winkelwagen|カートに`)
 	// buyLabel is the whole text of a button. As a link or among other words it may lead anywhere.
 	buyLabel = regexp.MustCompile(`(?i)^(?:buy|order now|pre-?order|(?:jetzt )?kaufen|acheter|comprar|acquista|kopen|köp|kjøp|køb|osta|kup|do koszyka|купить|в корзину)$`)
@@ -62,6 +66,7 @@ func readDocument(address, source string) *document {
 	r := reader{document: d, cards: map[string][]box{}}
 	whole := r.walk(root, place{})
 	d.heading, d.buyable, d.priced, d.prose = whole.heading, whole.buy, whole.price, whole.prose
+	d.tags = whole.tags
 	for _, like := range r.cards {
 		if len(like) == 1 { // no card after all, but the page's own price beside a link to its terms
 			d.buyable, d.priced = d.buyable || like[0].buy, d.priced || like[0].price
@@ -98,7 +103,7 @@ type box struct {
 	links                        []int // to distinct addresses; no more than make it too large for a card
 	price, buy, heading, picture bool
 	text                         string // its beginning
-	prose                        int
+	prose, tags                  int
 }
 
 // A card is small: a picture, a name, a price and a link or two more.
@@ -107,11 +112,17 @@ const (
 	cardText  = 400
 )
 
+// tagText is room for a price and a word or two, but for no sentence.
+const tagText = 24
+
 func (r *reader) walk(n *html.Node, at place) (b box) {
 	if n.Type == html.TextNode {
 		text := strings.Join(strings.Fields(n.Data), " ")
 		if b.text = text[:min(len(text), cardText)]; !at.frame && !at.link {
 			b.prose = len(text)
+			if len(text) <= tagText && price.MatchString(text) {
+				b.tags = 1
+			}
 		}
 		return b
 	}
@@ -146,6 +157,9 @@ func (r *reader) walk(n *html.Node, at place) (b box) {
 		return box{text: b.text[:min(len(b.text), 80)], picture: b.picture && at.link}.within(at)
 	}
 	b.price = b.price || len(b.text) < cardText && price.MatchString(b.text)
+	if b.price && len(b.text) <= tagText {
+		b.tags = 1
+	}
 	if slices.Contains([]string{"a", "button", "input", "form"}, n.Data) && len(b.text) < cardText {
 		b.buy = b.buy || buys(n, b.text)
 	}
@@ -183,7 +197,7 @@ func (r *reader) merge(b *box, child box) {
 	}
 	b.price, b.buy = b.price || child.price, b.buy || child.buy
 	b.heading, b.picture = b.heading || child.heading, b.picture || child.picture
-	b.prose += child.prose
+	b.prose, b.tags = b.prose+child.prose, b.tags+child.tags
 }
 
 func attr(n *html.Node, name string) string {

@@ -93,7 +93,7 @@ func gather(v *saved.Visit, docs []*document, parsed map[string]address) *eviden
 	}
 	// A list is known by its links to products, so those are found first.
 	for i, p := range v.Pages {
-		if docs[i].declared == Product || docs[i].buyable && docs[i].priced {
+		if docs[i].declared == Product || docs[i].buyable && docs[i].priced || e.offers(p, docs[i]) {
 			e.readPage(p, docs[i])
 		}
 	}
@@ -332,6 +332,19 @@ const (
 	introduction    = 300
 )
 
+// manyProducts make a page a list, whatever else it shows.
+const manyProducts = 8
+
+// offers reports whether a page with no buy button that is known still reads as one
+// product's: a heading and a price tag or two, at one of many like addresses that no menu leads to.
+func (e *evidence) offers(p saved.Page, d *document) bool {
+	s := e.see(p.URL)
+	if s == nil || !d.heading || d.tags == 0 || d.tags > 2 || p.Step != saved.Sample || s.frame || s.kind != "" && s.kind != Product {
+		return false
+	}
+	return len(filter(e.all, func(like *sighting) bool { return !like.frame && e.outline(like) == e.outline(s) })) >= 3
+}
+
 // judge says what a page is by its contents, or returns "".
 func (e *evidence) judge(p saved.Page, d *document) Kind {
 	if d.declared == Product || d.declared == Other {
@@ -355,9 +368,9 @@ func (e *evidence) judge(p saved.Page, d *document) Kind {
 		return Category
 	case d.buyable && (d.heading && d.priced || n < 2 && (d.heading || d.priced)):
 		return Product
-	case d.priced && e.isLabelled(p.URL, Product):
+	case d.priced && e.isLabelled(p.URL, Product), e.offers(p, d) && n < manyProducts:
 		return Product
-	case n >= 2 && (n >= 8 || d.prose < introduction+n*prosePerProduct) && !e.isLabelled(p.URL, Product):
+	case n >= 2 && (n >= manyProducts || d.prose < introduction+n*prosePerProduct) && !e.isLabelled(p.URL, Product):
 		return Category
 	case n == 0 && articles > 1:
 		return Other
@@ -412,8 +425,8 @@ func (e *evidence) spread() {
 	}
 	unframed := func(s *sighting) bool { return !s.frame && len(s.segments) > 0 }
 	for _, group := range groupBy(e.all, outline) {
-		if slices.ContainsFunc(group, func(s *sighting) bool { return s.menu && s.kind == Category && s.source == fromPage }) {
-			pass(group, Category, func(s *sighting) bool { return s.menu })
+		for _, list := range filter(group, func(s *sighting) bool { return s.menu && s.kind == Category && s.source == fromPage }) {
+			pass(group, Category, func(s *sighting) bool { return s.menu && slices.Equal(s.ownKeys(), list.ownKeys()) })
 		}
 		if kind, ok := sole(group); ok && distinctive(outline(group[0])) {
 			pass(group, kind, unframed)
@@ -427,6 +440,17 @@ func (e *evidence) spread() {
 			pass(group, kind, unframed)
 		}
 	}
+}
+
+// ownKeys returns the parameters that may say which page this is, in order.
+func (a address) ownKeys() (keys []string) {
+	for _, p := range a.query {
+		if !passingKey.MatchString(p.key) && refinementOf(p.key) == "" {
+			keys = append(keys, p.key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 // distinctive reports whether an outline has a word or a number to be known by.

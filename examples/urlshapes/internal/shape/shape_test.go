@@ -90,6 +90,22 @@ func TestLearn(t *testing.T) {
 			visit(page(saved.Search, "shirt", "/find/shirt", shelf), sample("/shop/", shelf), sample("/about/", "hello")),
 			map[string]string{"/shop/page-2": "category", "/find/tea/page-3": "search tea"},
 		},
+		"prices in other currencies": {
+			visit(sample("/c/hats", strings.ReplaceAll(shelf, "$5", "1,200円")), sample("/d/caps", strings.ReplaceAll(cards("/q/a", "/q/b"), "$5", "199,-"))),
+			map[string]string{"/p/tea": "product tea", "/q/tea": "product tea"},
+		},
+		"nothing but a price on the product's own page": {
+			visit(
+				sample("/c/hats", strings.ReplaceAll(shelf, "$5", "")), sample("/p/hat", "<h1>Hat</h1><p>Price: 19.99<p>Warm."),
+				sample("/read/a", "<h1>News</h1><p>All week long, postage costs only $1.<p>"+strings.Repeat("<a href=/read/b>b</a><a href=/read/c>c</a>", 2)),
+			),
+			map[string]string{"/p/tea": "product tea", "/c/tea": "category", "/read/d": "other"},
+		},
+		"a menu whose addresses differ by their parameters": {
+			visit(sample("/list?genre=hats", "<nav><a href=/list?genre=hats>a</a><a href=/list?genre=caps>b</a>"+
+				"<a href=/guide?topic=post>c</a><a href=/company>d</a></nav>"+shelf)),
+			map[string]string{"/list?genre=tea": "category", "/guide?topic=pay": "other"},
+		},
 		"a price beside a link": {
 			visit(sample("/p/hat", "<h1>Hat</h1><div>$5 <a href=/help/tax>with tax</a><button>Add to bag</button></div>")),
 			map[string]string{"/p/tea": "product tea", "/help/post": "other"},
