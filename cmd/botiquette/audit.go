@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/botiquette/botiquette/fetch/audit"
@@ -38,11 +39,12 @@ func (c *auditCmd) Run(ctx context.Context, p *cli.Program) error {
 	if err != nil {
 		return err
 	}
-	write := report.WriteText
 	if c.JSON {
-		write = report.WriteJSON
+		err = report.WriteJSON(p.Stdout)
+	} else {
+		_, err = fmt.Fprint(p.Stdout, report)
 	}
-	if err := write(p.Stdout); err != nil {
+	if err != nil {
 		return err
 	}
 	switch report.Verdict {

@@ -130,12 +130,6 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  ")), r, json.Deterministic(true))
 }
 
-// WriteText writes the report as [Report.String] does.
-func (r *Report) WriteText(w io.Writer) error {
-	_, err := io.WriteString(w, r.String())
-	return err
-}
-
 // String returns the report for a person: each breach with its log line, what
 // could not be judged, and the verdict last.
 func (r *Report) String() string {
