@@ -129,6 +129,9 @@ func param[T any](params *httpsfv.Params, name string) T {
 func namesAgent(header, agent string) bool {
 	_, rest, _ := strings.Cut(header, `"`)
 	sent, _, _ := strings.Cut(rest, `"`)
+	if sent == agent {
+		return true
+	}
 	got, err1 := url.Parse(sent)
 	want, err2 := url.Parse(agent)
 	return err1 == nil && err2 == nil && strings.EqualFold(got.Hostname(), want.Hostname())
