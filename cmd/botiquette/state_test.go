@@ -76,3 +76,12 @@ func TestAStateThatCannotBeUsedStopsTheRun(t *testing.T) {
 	}
 	assert.Empty(t, web.Log())
 }
+
+func TestStateFromTheEnvironment(t *testing.T) {
+	web, origin := shop(t, unpaced+"allow: [/*]")
+	t.Setenv("BOTIQUETTE_STATE", "sqlite:state.db")
+	for range 2 {
+		assert.Zero(t, run(t, "get", "--allow-private", origin+"/b").status)
+	}
+	assert.Equal(t, []string{"/robots.txt", "/b", "/b"}, web.Log().Paths())
+}

@@ -47,11 +47,16 @@ func parse(file string, data []byte) (Policy, error) {
 // here, with what to write instead.
 func (p *Policy) schema(root value) {
 	root.fields(keys{
-		"name":            into(&p.Name, text),
-		"version":         into(&p.Version, text),
-		"url":             into(&p.URL, text),
-		"contact":         into(&p.Contact, text),
-		"purpose":         into(&p.Purpose, text),
+		"name":    into(&p.Name, text),
+		"version": into(&p.Version, text),
+		"url":     into(&p.URL, text),
+		"contact": into(&p.Contact, text),
+		"purpose": into(&p.Purpose, text),
+		"format": func(v value) {
+			if format := text[string](v); format != "1" {
+				v.failf("this release reads format 1, not %q; upgrade botiquette, or remove the line", format)
+			}
+		},
 		"former_names":    into(&p.FormerNames, listOf(text[string])),
 		"user_agent":      into(&p.UserAgent, text),
 		"signature_agent": into(&p.SignatureAgent, text),

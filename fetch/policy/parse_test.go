@@ -293,3 +293,11 @@ func FuzzParse(f *testing.F) {
 		assert.Regexp(t, `^[ -~]+$`, p.Agent(""))
 	})
 }
+
+func TestNewerFormatIsAnError(t *testing.T) {
+	const rest = "name: Bot\nurl: https://bot.example/\nallow: [/]\n"
+	_, err := policy.Parse([]byte("format: 1\n" + rest))
+	require.NoError(t, err)
+	_, err = policy.Parse([]byte("format: 2\n" + rest))
+	assert.ErrorContains(t, err, `line 1: format: this release reads format 1, not "2"`)
+}

@@ -17,7 +17,7 @@ type Flags struct {
 	Key            string `placeholder:"FILE" help:"Sign requests with this private key."`
 	SignatureAgent string `placeholder:"ORIGIN" help:"The origin that publishes the key, in place of the policy's signature_agent."`
 	AllowPrivate   bool   `help:"Allow requests to this machine and to private networks."`
-	State          string `placeholder:"URL" help:"Where pacing and robots.txt are remembered: memory, sqlite:PATH or redis://HOST."`
+	State          string `placeholder:"URL" env:"BOTIQUETTE_STATE" help:"Where pacing and robots.txt are remembered: memory, sqlite:PATH or redis://HOST."`
 	Verbose        bool   `short:"v" help:"Explain each decision and wait on standard error."`
 }
 
