@@ -48,24 +48,28 @@ const searchWords = `(?i:search|suche|recherche|busca|cerca|zoek|suggest)`
 
 var searching = regexp.MustCompile(searchWords)
 
+// A finding is where a trace's term went. For a term in a parameter, the
+// pattern's template is the path alone, and slot is the parameter's value.
+type finding struct {
+	Pattern
+	trace
+	slot string
+}
+
 // searchPatterns finds where the typed words went.
 func (e *evidence) searchPatterns() []Pattern {
-	type finding struct {
-		Pattern
-		trace
-	}
 	var found []finding
 	for _, t := range e.traces() {
 		a, ok := e.read(t.url)
 		if s := e.see(t.url); !ok || s != nil && s.kind == Product {
 			continue
 		}
-		if p, ok := e.locate(a, t.term); ok {
-			found = append(found, finding{p, t})
+		if f, ok := locate(a, t); ok {
+			found = append(found, f)
 		}
 	}
 	var all []Pattern
-	for _, group := range groupBy(found, func(f finding) string { return f.Host + f.Template }) {
+	for _, group := range groupBy(found, func(f finding) string { return f.Host + f.Template + "?" + f.slot }) {
 		p := group[0].Pattern
 		// "gift" may be redirected to /collections/gift. Two terms do not land alike by chance.
 		if p.Key == "" && distinct(group, func(f finding) string { return f.term }) < 2 &&
@@ -87,11 +91,8 @@ func (e *evidence) searchPatterns() []Pattern {
 		p.Examples = distinct(group, func(f finding) string { return f.url })
 		if p.Key != "" && examples != nil {
 			p.Query = e.selectors(examples, p.Key)
-			path, slot, _ := strings.Cut(p.Template, "\x00")
-			p.Template = withQuery(path, p.Query, p.Key, slot)
-		} else if path, slot, keyed := strings.Cut(p.Template, "\x00"); keyed {
-			p.Template = withQuery(path, nil, p.Key, slot)
 		}
+		p.Template = withQuery(p.Template, p.Query, p.Key, group[0].slot)
 		all = append(all, p)
 	}
 	return append(all, kindred(all)...)
@@ -113,10 +114,9 @@ func kindred(found []Pattern) []Pattern {
 	return all
 }
 
-// locate returns the pattern that puts term where it stands in a. For a term in
-// a parameter, the template is the path and the value, with a zero byte between.
-func (e *evidence) locate(a address, term string) (Pattern, bool) {
-	words := strings.Fields(regexp.QuoteMeta(term))
+// locate finds t's term in a, which is t's address.
+func locate(a address, t trace) (finding, bool) {
+	words := strings.Fields(regexp.QuoteMeta(t.term))
 	within := regexp.MustCompile(`(?is)^(|.*?[^\pL\d])` + strings.Join(words, `([ +_,-]|%2B)`) + `(|[^\pL\d].*)$`)
 	// cut returns what stands before, between and after the words.
 	cut := func(s string) (before, space, after string, ok bool) {
@@ -129,7 +129,7 @@ func (e *evidence) locate(a address, term string) (Pattern, bool) {
 		}
 		return m[1], space, m[len(m)-1], true
 	}
-	p := Pattern{Kind: Search, Host: a.host, Rank: searchRank}
+	p := finding{Kind: Search, Host: a.host, Rank: searchRank, trace: t}
 
 	inQuery := func(exact bool) bool {
 		for _, q := range a.query {
@@ -145,7 +145,7 @@ func (e *evidence) locate(a address, term string) (Pattern, bool) {
 				path += `(?:/[^/]+)*` // such as /search/suggest.json
 			}
 			p.Path, p.Key, p.Space = regexp.MustCompile("^"+path+"$"), q.key, space
-			p.Template = text + "\x00" + before + "{term}" + after
+			p.Template, p.slot = text, before+"{term}"+after
 			if !exact {
 				// What follows the term is often the state of the list, as in "shirt:relevance".
 				end := "$"
