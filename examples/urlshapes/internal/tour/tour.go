@@ -160,7 +160,7 @@ func (r *run) note(at saved.Page, err error) saved.Note {
 		n.Method, n.URL, n.Asset, n.Reason = request.Method, request.URL, request.Asset, request.Err.Error()
 	}
 	if refusal, ok := errors.AsType[*fetch.RefusedError](err); ok {
-		n.Rule, n.Reason = string(refusal.Rule), refusal.Detail
+		n.Rule, n.Reason = string(refusal.Rule), strings.TrimPrefix(refusal.Detail, refusal.URL+" is ")
 		if !fromBrowser && at.Step != saved.Link {
 			n.URL = refusal.URL // perhaps a redirect's target
 		}
@@ -190,9 +190,7 @@ func (r *run) stop(at saved.Page, err error) error {
 		return err
 	case fetch.RuleHost:
 		return fmt.Errorf("%w: it redirects to %s; to visit that site, name it", ErrTurnedAway, n.URL)
-	case fetch.RuleRobots:
-		return fmt.Errorf("%w: %s", ErrTurnedAway, n.Reason)
-	case challenged, blocked:
+	case fetch.RuleRobots, challenged, blocked:
 		return fmt.Errorf("%w at %s: %s", ErrTurnedAway, n.URL, n.Reason)
 	case fetch.RuleAddress:
 		return fmt.Errorf("%w; --allow-private permits it", err)
