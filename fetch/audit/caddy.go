@@ -45,7 +45,7 @@ func parseCaddy(line string, r *Record) error {
 	switch {
 	case !c.whole():
 		return errJSON
-	case logger != "" && !strings.HasPrefix(logger, "http.log.access"), r.Method == "" && level != "" && ts != "":
+	case logger != "" && !strings.HasPrefix(logger, "http.log.access"), logger == "" && r.Target == "" && level != "" && ts != "":
 		return errNoRequest
 	case r.Method == "" || r.Target == "":
 		return errNotCaddys

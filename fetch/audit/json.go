@@ -82,7 +82,7 @@ func (c *jsonCursor) next(closer byte) bool {
 }
 
 // text reads a value: a string's content, a number or literal as it is written,
-// the first of an array, or "" for an object.
+// the first of an array, or "" for null or an object.
 func (c *jsonCursor) text() (s string) {
 	switch c.peek() {
 	case '"':
@@ -103,6 +103,8 @@ func (c *jsonCursor) text() (s string) {
 		}
 		if s, c.rest = c.rest[:end], c.rest[end:]; end == 0 {
 			c.fail()
+		} else if s == "null" {
+			s = ""
 		}
 	}
 	return s

@@ -16,7 +16,7 @@ func stringsOf(text string) (found map[string]string, whole bool) {
 	return found, c.whole()
 }
 
-const sampleJSON = `{"a": "x\\", "b\u00e9":"\"y\" \u0026", "c":["z",{"d":[[],{}]},"]"],"e":-1.5E+3,"f":{"g":null},"h":""}`
+const sampleJSON = `{"a": "x\\", "b\u00e9":"\"y\" \u0026", "c":["z",{"d":[[],{}]},"]"],"e":-1.5E+3,"f":{"g":null},"h":null}`
 
 func TestJSONCursor(t *testing.T) {
 	found, whole := stringsOf(sampleJSON)

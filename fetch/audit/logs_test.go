@@ -282,6 +282,7 @@ func TestUnreadableLinesAreCountedAndReported(t *testing.T) {
 		"rubbish":             {"\x16\x03\x01\xff\x1b[2J\n", "not the combined format", audit.Pass},
 		"the common format":   {swap(good, ` "-" "`+agent+`"`, ""), "no User-Agent", audit.Pass},
 		"other JSON":          {`{"path": "/"}` + "\n", "Caddy", audit.Pass},
+		"no method":           {swap(caddy(1, 0.01, "/", 200, ""), `"GET"`, "null"), "no request.method", audit.Inconclusive},
 		"a long line":         {strings.Repeat("x", 3<<20) + "\n", "longer than 1 MiB", audit.Pass},
 		"a line of the bot's": {swap(good, "31/Jan/2026", "01/02/2026"), `the time "01/02/2026`, audit.Inconclusive},
 	} {
