@@ -2,17 +2,16 @@ package signing
 
 import (
 	"cmp"
+	"crypto/ed25519"
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/yaronf/httpsign"
+	"time"
 
 	"github.com/botiquette/botiquette/internal/canon"
 	"github.com/botiquette/botiquette/internal/layer"
@@ -55,11 +54,11 @@ type Transport struct {
 	// Merchant, if set, replaces the bot's signature on that merchant's host.
 	Merchant *Merchant
 
-	once    sync.Once
-	agent   string      // the value of Signature-Agent
-	covered http.Header // that header alone, in the lower case that httpsign works in
-	fields  httpsign.Fields
-	err     error
+	once       sync.Once
+	agent      string // the value of Signature-Agent
+	agentLine  string // its line of the signature base
+	components string // what is covered, as Signature-Input lists it
+	err        error
 }
 
 // Validate reports what is wrong with t's fields, which every request would
@@ -87,12 +86,12 @@ func (t *Transport) prepare() error {
 		return err
 	}
 
-	t.fields.AddHeader("@authority")
+	covered := []string{`"@authority"`}
 	for _, component := range slices.Compact(slices.Sorted(slices.Values(t.Cover))) {
 		if component != "@method" && component != "@path" {
 			return fmt.Errorf("cannot cover %q; use @method or @path", component)
 		}
-		t.fields.AddHeader(component)
+		covered = append(covered, `"`+component+`"`)
 	}
 
 	origin := canon.Origin(keys)
@@ -102,17 +101,18 @@ func (t *Transport) prepare() error {
 	switch t.Form {
 	case "", FormString:
 		t.agent = fmt.Sprintf("%q", origin)
-		t.fields.AddHeader("signature-agent")
+		covered = append(covered, `"signature-agent"`)
 	case FormDictionary:
 		t.agent = fmt.Sprintf("%s=%q", label, origin)
-		t.fields.AddDictHeader("signature-agent", label)
+		covered = append(covered, `"signature-agent";key="`+label+`"`)
 	case FormDirectory:
 		t.agent = fmt.Sprintf("%s=%q", label, keys)
-		t.fields.AddDictHeader("signature-agent", label)
+		covered = append(covered, `"signature-agent";key="`+label+`"`)
 	default:
 		return fmt.Errorf("there is no form %q; use string, dictionary or directory", t.Form)
 	}
-	t.covered = http.Header{"signature-agent": {t.agent}}
+	t.components = "(" + strings.Join(covered, " ") + ")"
+	t.agentLine = covered[len(covered)-1] + ": " + strings.TrimPrefix(t.agent, label+"=")
 	return nil
 }
 
@@ -137,9 +137,7 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return resp, err
 	}
 	if t.Key != nil {
-		if err := t.sign(out); err != nil {
-			return layer.Reject(req, fmt.Errorf("signing: %w", err))
-		}
+		t.sign(out)
 	}
 	return layer.Base(t.Base).RoundTrip(out)
 }
@@ -169,29 +167,25 @@ func unsignedCopy(req *http.Request) (*http.Request, error) {
 	return &out, nil
 }
 
-func (t *Transport) sign(req *http.Request) error {
+// sign writes the signature base (RFC 9421, section 2.5) itself. Its shape is
+// fixed, and httpsign would add a third of the cost of Ed25519 to find that out anew.
+func (t *Transport) sign(req *http.Request) {
 	var nonce [nonceSize]byte
 	rand.Read(nonce[:])
+	now := time.Now().Unix()
+	params := fmt.Sprintf(`%s;created=%d;expires=%d;nonce="%s";alg="ed25519";tag="%s";keyid="%s"`,
+		t.components, now, now+lifetimeSeconds, base64.StdEncoding.EncodeToString(nonce[:]), requestTag, t.Key.id)
 
-	// A signer keeps its config by pointer, so one that is shared repeats nonces.
-	config := httpsign.NewSignConfig().SetKeyID(t.Key.id).SetTag(requestTag).
-		SetExpiresAfter(lifetimeSeconds).SetNonce(base64.StdEncoding.EncodeToString(nonce[:]))
-	signer, err := httpsign.NewEd25519Signer(t.Key.private(), config, t.fields)
-	if err != nil {
-		return err
+	base := `"@authority": ` + req.Host + "\n"
+	if slices.Contains(t.Cover, "@method") {
+		base += `"@method": ` + cmp.Or(req.Method, http.MethodGet) + "\n"
 	}
-	// httpsign sees only what can be covered. It fails on many real queries,
-	// covered or not, and signs an empty path or method as it stands.
-	input, signature, err := httpsign.SignRequest(label, *signer, &http.Request{
-		Method: cmp.Or(req.Method, http.MethodGet),
-		Host:   req.Host,
-		URL:    &url.URL{Path: cmp.Or(req.URL.Path, "/"), RawPath: req.URL.RawPath},
-		Header: t.covered,
-	})
-	if err != nil {
-		return err
+	if slices.Contains(t.Cover, "@path") {
+		base += `"@path": ` + cmp.Or(req.URL.EscapedPath(), "/") + "\n"
 	}
-	values := []string{t.agent, input, signature}
-	req.Header[headerAgent], req.Header[headerInput], req.Header[headerSignature] = values[0:1:1], values[1:2:2], values[2:3:3]
-	return nil
+	signature := ed25519.Sign(t.Key.private(), []byte(base+t.agentLine+"\n"+`"@signature-params": `+params))
+
+	req.Header.Set(headerAgent, t.agent)
+	req.Header.Set(headerInput, label+"="+params)
+	req.Header.Set(headerSignature, label+"=:"+base64.StdEncoding.EncodeToString(signature)+":")
 }

@@ -84,6 +84,7 @@ func auditSpeed() []row {
 	k := func(format string) float64 { return r.of("Logs/"+format+" lines/s") / 1000 }
 	return []row{
 		{"Audit, lines a second: combined, gzipped, Caddy", "≥ 200k", fmt.Sprintf("%.0fk, %.0fk, %.0fk", k("combined"), k("combined.gz"), k("caddy")), ""},
+		{"The same, Caddy with a signature on every line", "≥ 200k", fmt.Sprintf("%.0fk", k("caddy-signed")), ""},
 		{"Audit, heap after 100,000 and a million lines", "the same", fmt.Sprintf("%.1f MB and %.1f MB", m.of("MillionLinesHeap MB@100k"), m.of("MillionLinesHeap MB@1M")), ""},
 	}
 }
