@@ -30,7 +30,7 @@ func (w world) peer() *robots.Transport {
 func fleet(t *testing.T, robotsTxt http.Handler, test func(t *testing.T, w world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, robotsTxt)
-		w.tr.State = robots.NewMemoryState()
+		w.tr.State = new(robots.MemoryState)
 		test(t, w)
 	})
 }
@@ -225,7 +225,7 @@ func TestMemoryStateIsBounded(t *testing.T) {
 // TestForgetUnderLoad runs on real threads, for the race detector. The file
 // states its version as its Crawl-delay.
 func TestForgetUnderLoad(t *testing.T) {
-	for _, state := range []robots.State{nil, robots.NewMemoryState()} {
+	for _, state := range []robots.State{nil, new(robots.MemoryState)} {
 		var version, forgotten atomic.Int64
 		tr := &robots.Transport{Names: bot, State: state, Fetcher: roundTripper(func(req *http.Request) (*http.Response, error) {
 			defer runtime.Gosched()

@@ -71,9 +71,6 @@ type memoryLease struct {
 	ends   time.Time
 }
 
-// NewMemoryState returns an empty MemoryState.
-func NewMemoryState() *MemoryState { return new(MemoryState) }
-
 // LoadRobots implements [State].
 func (m *MemoryState) LoadRobots(_ context.Context, origin Origin, _ string) (Record, error) {
 	m.mu.Lock()

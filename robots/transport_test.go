@@ -49,7 +49,7 @@ func scenario(t *testing.T, robotsTxt func() http.Handler, test func(t *testing.
 			synctest.Test(t, func(t *testing.T) {
 				w := newWorld(t, robotsTxt())
 				if shared {
-					w.tr.State = robots.NewMemoryState()
+					w.tr.State = new(robots.MemoryState)
 				}
 				test(t, w)
 			})
