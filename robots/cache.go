@@ -113,7 +113,7 @@ func (k cacheKey) clone() cacheKey {
 }
 
 func (t *Transport) keep(key cacheKey, e *entry) {
-	t.cache.put(key, e, int64(len(key.Host)+len(key.name)+e.size()), cmp.Or(t.MaxBytes, DefaultMaxBytes))
+	t.cache.put(key, e, int64(len(key.Host)+len(key.name)+e.size()), cmp.Or(t.MaxBytes, defaultMaxBytes))
 }
 
 // A flight is the one load of an entry for which all its callers wait. Its

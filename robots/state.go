@@ -51,7 +51,7 @@ type Record struct {
 // ready to use.
 type MemoryState struct {
 	// MaxBytes bounds the records; the least recently used go first. Zero means
-	// [DefaultMaxBytes].
+	// 64 MiB.
 	MaxBytes int64
 
 	mu      sync.Mutex
@@ -122,7 +122,7 @@ func (m *MemoryState) SaveRobots(_ context.Context, origin Origin, holder string
 	}
 	delete(m.leases, origin)
 	size := entryOverhead + len(origin.Host) + cap(data)
-	m.records.put(origin, memoryRecord{holder, data, time.Now(), keep}, int64(size), cmp.Or(m.MaxBytes, DefaultMaxBytes))
+	m.records.put(origin, memoryRecord{holder, data, time.Now(), keep}, int64(size), cmp.Or(m.MaxBytes, defaultMaxBytes))
 	return true, nil
 }
 

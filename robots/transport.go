@@ -17,8 +17,8 @@ const (
 	// MaxRefresh is the longest that a copy may serve (RFC 9309, section 2.4).
 	MaxRefresh = 24 * time.Hour
 
-	// DefaultMaxBytes holds the rules of about 30,000 Shopify stores.
-	DefaultMaxBytes = 64 << 20
+	// defaultMaxBytes holds the rules of about 30,000 Shopify stores.
+	defaultMaxBytes = 64 << 20
 )
 
 // Transport is an [http.RoundTripper] that sends only what robots.txt allows.
@@ -58,7 +58,7 @@ type Transport struct {
 	MayFollow func(*url.URL) bool
 
 	// MaxBytes bounds the cache; the least recently used origins go first. Zero
-	// means [DefaultMaxBytes].
+	// means 64 MiB.
 	MaxBytes int64
 
 	// State shares fetches and copies with other Transports. Nil means that

@@ -25,8 +25,8 @@ import (
 	"github.com/botiquette/botiquette/fetch"
 )
 
-// DefaultPrefix names a fleet that was given no other name.
-const DefaultPrefix = "botiquette"
+// defaultPrefix names a fleet that was given no other name.
+const defaultPrefix = "botiquette"
 
 // A State is a [fetch.State] in Redis. It is safe for concurrent use.
 type State struct {
@@ -43,13 +43,13 @@ var _ fetch.State = (*State)(nil)
 // have ContextTimeoutEnabled, and must not read from replicas.
 //
 // States with the same prefix are one fleet; an empty one means
-// [DefaultPrefix]. Every key begins with the prefix in braces, which keeps the
+// "botiquette". Every key begins with the prefix in braces, which keeps the
 // fleet on one shard of a cluster.
 func New(client redis.UniversalClient, prefix string) (*State, error) {
 	if strings.ContainsAny(prefix, "{}") {
 		return nil, fmt.Errorf("redisstate: the prefix %q holds a brace; give the name alone", prefix)
 	}
-	tag := "{" + cmp.Or(prefix, DefaultPrefix) + "}:"
+	tag := "{" + cmp.Or(prefix, defaultPrefix) + "}:"
 	s := &State{prefix: tag + "v1:"}
 	s.client, s.clock = client, tag+"clock" // which says the format, and so has none in its name
 	s.global, s.globalSlots = key(s.prefix+"global"), key(s.prefix+"slots")

@@ -23,13 +23,13 @@ import (
 
 // The bounds of a zero [Reader].
 const (
-	// DefaultMaxDepth leaves room for indexes of indexes, which the protocol
+	// defaultMaxDepth leaves room for indexes of indexes, which the protocol
 	// forbids and real sites have.
-	DefaultMaxDepth = 5
-	// DefaultMaxFiles is the largest index that the protocol allows, and its files.
-	DefaultMaxFiles = 50_001
-	// DefaultMaxSize is the protocol's bound on one file.
-	DefaultMaxSize = 50 << 20
+	defaultMaxDepth = 5
+	// defaultMaxFiles is the largest index that the protocol allows, and its files.
+	defaultMaxFiles = 50_001
+	// defaultMaxSize is the protocol's bound on one file.
+	defaultMaxSize = 50 << 20
 )
 
 // The causes of an [Error] for a bound that was passed.
@@ -67,14 +67,12 @@ func (e *Error) Unwrap() error { return e.Err }
 type Reader struct {
 	// Client fetches the files. Nil means [http.DefaultClient].
 	Client *http.Client
-	// MaxDepth is how many indexes may stand above a file. Zero means
-	// [DefaultMaxDepth].
+	// MaxDepth is how many indexes may stand above a file. Zero means 5.
 	MaxDepth int
-	// MaxFiles bounds the files that one Read asks for. Zero means
-	// [DefaultMaxFiles].
+	// MaxFiles bounds the files that one Read asks for. Zero means 50,001.
 	MaxFiles int
 	// MaxSize bounds the bytes of one file, before and after it is inflated.
-	// Zero means [DefaultMaxSize].
+	// Zero means 50 MiB.
 	MaxSize int64
 }
 
@@ -95,9 +93,9 @@ func Read(ctx context.Context, client *http.Client, urls ...string) iter.Seq2[En
 // in the temporary directory.
 func (r Reader) Read(ctx context.Context, urls ...string) iter.Seq2[Entry, error] {
 	r.Client = cmp.Or(r.Client, http.DefaultClient)
-	r.MaxDepth = cmp.Or(r.MaxDepth, DefaultMaxDepth)
-	r.MaxFiles = cmp.Or(r.MaxFiles, DefaultMaxFiles)
-	r.MaxSize = cmp.Or(r.MaxSize, DefaultMaxSize)
+	r.MaxDepth = cmp.Or(r.MaxDepth, defaultMaxDepth)
+	r.MaxFiles = cmp.Or(r.MaxFiles, defaultMaxFiles)
+	r.MaxSize = cmp.Or(r.MaxSize, defaultMaxSize)
 	return func(yield func(Entry, error) bool) {
 		w := walk{Reader: r, yield: yield, seen: map[digest]bool{}}
 		for _, u := range urls {

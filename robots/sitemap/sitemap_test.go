@@ -198,7 +198,7 @@ func TestBounds(t *testing.T) {
 		})})
 		_, errs := read(t, r)
 		assert.ErrorIs(t, errors.Join(errs...), sitemap.ErrTooDeep)
-		assert.Len(t, web.Log(), sitemap.DefaultMaxDepth+1)
+		assert.Len(t, web.Log(), 5+1, "five indexes and the file below them")
 	})
 	t.Run("files", func(t *testing.T) {
 		web, r := serve(t, fetchtest.Site{"/sitemap.xml": index(numbered(9)...), "/*": urlset("/a")})
