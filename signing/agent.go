@@ -2,7 +2,6 @@ package signing
 
 import (
 	"fmt"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -54,11 +53,7 @@ func agentName(u *url.URL) string {
 
 // confidential reports whether nobody on a network can read or change a request for u.
 func confidential(u *url.URL) bool {
-	if u.Scheme == "https" {
-		return true
-	}
-	addr, _ := netip.ParseAddr(u.Hostname())
-	return addr.IsLoopback() || u.Hostname() == "localhost"
+	return u.Scheme == "https" || canon.Loopback(u.Hostname())
 }
 
 // parseSite reads a site given as a host or as a URL.

@@ -126,7 +126,7 @@ func (p *Policy) resolveSigning(r *report) {
 		switch u, err := webAddress(p.SignatureAgent); {
 		case err != nil:
 			r.failf("signature_agent", "%w", err)
-		case u.Scheme != "https" && !loopback(u.Hostname()):
+		case u.Scheme != "https" && !canon.Loopback(u.Hostname()): // a bot is tried out before it has a certificate
 			r.failf("signature_agent", "verifiers fetch keys only over https; write https://%s", u.Host)
 		case u.RequestURI() == "/":
 			p.SignatureAgent = canon.Origin(u)
@@ -139,13 +139,6 @@ func (p *Policy) resolveSigning(r *report) {
 	p.Signature.Cover = unique(each("signature.cover", p.Signature.Cover, func(field, part string) string {
 		return r.oneOf(field, part, "@method", "@path")
 	}))
-}
-
-// loopback reports whether host is this machine, where a bot is tried out
-// before it has a certificate.
-func loopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && addr.IsLoopback()
 }
 
 func (p *Policy) resolveEgress(r *report) {

@@ -124,3 +124,10 @@ func plainHost(s string) bool {
 	}
 	return true
 }
+
+// Loopback reports whether host, a canonical name with no port or brackets,
+// means this machine.
+func Loopback(host string) bool {
+	addr, _ := netip.ParseAddr(host)
+	return addr.IsLoopback() || host == "localhost"
+}

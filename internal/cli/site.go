@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
@@ -48,8 +47,5 @@ func Site(typed string) (*url.URL, error) {
 	return nil, fmt.Errorf("%.200q is not a site's address (%w); write one like shop.example or https://shop.example/", typed, err)
 }
 
-// Loopback reports whether a host name or address means this machine.
-func Loopback(host string) bool {
-	addr, _ := netip.ParseAddr(host)
-	return addr.IsLoopback() || strings.EqualFold(host, "localhost")
-}
+// Loopback reports whether a host name or address, in any letter case, means this machine.
+func Loopback(host string) bool { return canon.Loopback(strings.ToLower(host)) }
