@@ -4,17 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/botiquette/botiquette/fetch/policy"
-	"github.com/botiquette/botiquette/internal/layer"
 	"github.com/botiquette/botiquette/robots"
 )
 
@@ -58,60 +52,6 @@ func (b *Bot) CheckRobots(ctx context.Context, u *url.URL) error {
 		_, err := c.permit()
 		return err
 	})
-}
-
-// ForgetRobots drops the bot's copy of a site's robots.txt, and that of its www
-// twin, so that the next request reads it again. The site is a host name or a URL.
-func (b *Bot) ForgetRobots(ctx context.Context, site string) error {
-	s, err := parseSite(site)
-	if err != nil {
-		return err
-	}
-	hosts := []string{s.domain()}
-	if _, err := netip.ParseAddr(s.host); err != nil {
-		hosts = append(hosts, "www."+s.domain())
-	}
-	for _, host := range hosts {
-		if err := b.whole.robots.Forget(ctx, host); err != nil {
-			return err
-		}
-		b.forgets.of(host).Add(1)
-	}
-	return nil
-}
-
-// forgets counts the calls of ForgetRobots, so that a waiting request can tell
-// that its permit is void. Hosts that share a counter only cost a second look.
-type forgets [1024]atomic.Uint32
-
-var hashSeed = maphash.MakeSeed()
-
-func (f *forgets) of(host string) *atomic.Uint32 {
-	return &f[maphash.String(hashSeed, host)%uint64(len(f))]
-}
-
-// heeded is how far a visit's own copies of robots.txt have caught up with [forgets].
-type heeded struct {
-	mu     sync.Mutex
-	counts map[string]uint32
-}
-
-// heedForgets drops the visit's own copy for host if ForgetRobots has been
-// called for it since the visit last looked.
-func (v *Visit) heedForgets(ctx context.Context, host string) {
-	if !v.bot.policy.Robots.PerVisit {
-		return
-	}
-	h := &v.heeded
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if count := v.bot.forgets.of(host).Load(); count != h.counts[host] {
-		if h.counts == nil {
-			h.counts = map[string]uint32{}
-		}
-		h.counts[strings.Clone(host)] = count
-		_ = v.robots.Forget(ctx, host) // with no State it cannot fail
-	}
 }
 
 // permits is what robots.txt last said about a call.
@@ -179,50 +119,4 @@ func (c *call) leastGap(l policy.Limit) time.Duration {
 func (c *call) robotsStale() bool {
 	p := &c.permits
 	return !p.Expires.IsZero() && (!time.Now().Before(p.Expires) || p.forgets != c.bot.forgets.of(c.req.URL.Hostname()).Load())
-}
-
-// robotsFetcher sends each hop of a robots.txt fetch as a request of its own,
-// within the visit whose request made it due.
-type robotsFetcher struct{}
-
-func (robotsFetcher) RoundTrip(req *http.Request) (*http.Response, error) {
-	cause := callOf(req.Context())
-	c, err := cause.visit.newCall(req)
-	c.purpose, c.foreign = Robots, cause.foreign
-	if !c.foreign {
-		c.terms.Aside = nil
-	}
-	var resp *http.Response
-	if err == nil {
-		resp, err = c.fetchRobots()
-	}
-	resp, err = c.finish(resp, err)
-	if e, ok := errors.AsType[*RefusedError](err); ok && (e.Rule == RuleHost || e.Rule == RuleMerchant) {
-		err = visitError{e}
-	}
-	return resp, err
-}
-
-// A visitError refuses robots.txt for a reason that binds one visit only.
-type visitError struct{ error }
-
-func (e visitError) Unwrap() error      { return e.error }
-func (visitError) Is(target error) bool { return target == layer.ErrPersonal }
-
-func (c *call) fetchRobots() (*http.Response, error) {
-	if err := c.checkSite(); err != nil {
-		return nil, err
-	}
-	if u := c.req.URL; u.Path != "/robots.txt" {
-		if err := c.checkForbidden(); err != nil {
-			return nil, err
-		}
-		// A redirect to a page is a visit to that page.
-		c.rule, _ = c.bot.scope.Allow(u)
-		defer c.settle()
-		if err := c.claim(); err != nil {
-			return nil, err
-		}
-	}
-	return c.send()
 }
