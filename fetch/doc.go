@@ -1,4 +1,4 @@
-// Package fetch makes an [net/http.Client] that cannot break a bot's policy.
+// Package fetch makes a [net/http.Client] that cannot break a bot's policy.
 //
 // Start with [New] and [Bot.Client]. Every request, redirect hop, retry and
 // robots.txt fetch goes the same way:
@@ -14,4 +14,7 @@
 // A request that is held back ends in a [*RefusedError]; see [Refused]. A
 // status, even 403 or 429, is a response. Close each body before the next
 // request to its host, because an open body holds the host's slot.
+//
+// Promises are kept in memory, unless [Config.State] keeps them across restarts
+// and machines.
 package fetch

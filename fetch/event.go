@@ -38,10 +38,12 @@ const (
 // An Event is one decision or reply, for logs and metrics. It holds no header,
 // so no key, signature or cookie.
 type Event struct {
-	Kind     Kind
-	Method   string
-	URL      string // with no password
-	Purpose  Purpose
+	Kind    Kind
+	Method  string
+	URL     string // with no password
+	Purpose Purpose
+
+	// The rest is set as the comment of each [Kind] says.
 	Rule     Rule
 	Status   int
 	Duration time.Duration

@@ -1,7 +1,7 @@
 // Package pacing spaces out the requests that a bot sends, to each host and
 // over all hosts.
 //
-// Put a [Transport] under an [net/http.Client], or call [Limiter.Wait] from an
+// Put a [Transport] under a [net/http.Client], or call [Limiter.Wait] from an
 // HTTP stack of your own. A request leaves when its host has a free slot and a
 // token, and the global limit has both too. All four are taken at one instant,
 // so a request that waits for one wastes none of the others, and a busy host

@@ -8,8 +8,9 @@ import (
 // State keeps buckets, slots and pauses for every [Limiter] that shares it.
 // [MemoryState] is the model: another State gives the same answers.
 //
-// Each method is atomic, safe to repeat with the same [Claim], and goes by the
-// State's own clock. Queueing and fairness are the Limiter's work.
+// Each method is atomic and goes by the State's own clock. A call that is
+// repeated with the same [Claim] never lets more requests leave. Queueing and
+// fairness are the Limiter's work.
 type State interface {
 	// Take spends a token and a slot of the host's and of the global limit,
 	// and returns the zero Wait. If it cannot have all four, or a pause or a

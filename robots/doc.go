@@ -4,7 +4,7 @@
 // leniencies of Google's parser, and every [Decision] names the group, the
 // rule and the line behind it.
 //
-// [Transport] is an [net/http.RoundTripper] that fetches each origin's file,
+// [Transport] is a [net/http.RoundTripper] that fetches each origin's file,
 // keeps it for a day and returns a [DisallowedError] in place of a request
 // that the file forbids. It does not pace requests: [Permit] hands the
 // Crawl-delay to whatever does.

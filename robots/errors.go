@@ -55,9 +55,10 @@ func (e *DisallowedError) Error() string {
 	return text
 }
 
+// Unwrap returns e.Err.
 func (e *DisallowedError) Unwrap() error { return e.Err }
 
-// Refused reports that the request was held back.
+// Refused marks the error as a refusal: nothing was sent.
 func (*DisallowedError) Refused() bool { return true }
 
 // A StateError reports that the shared [State] failed. Without it nobody can
@@ -68,9 +69,10 @@ type StateError struct {
 
 func (e *StateError) Error() string { return "robots: shared state: " + e.Err.Error() }
 
+// Unwrap returns e.Err.
 func (e *StateError) Unwrap() error { return e.Err }
 
-// Refused reports that the request was held back.
+// Refused marks the error as a refusal: nothing was sent.
 func (*StateError) Refused() bool { return true }
 
 // A urlError reports a URL for which no robots.txt can answer.

@@ -46,4 +46,5 @@ func (e *ReplyError) Error() string {
 	return fmt.Sprintf("shopify: %s: %v (status %d, %.100q)", e.URL, e.Err, e.Status, e.ContentType)
 }
 
+// Unwrap returns e.Err.
 func (e *ReplyError) Unwrap() error { return e.Err }

@@ -11,6 +11,7 @@ import (
 // A Form is a way to write the Signature-Agent header. No form suits every verifier.
 type Form string
 
+// The forms of Signature-Agent.
 const (
 	// FormString is "https://bot.example", the only form that Cloudflare takes.
 	// It is the default: the zero Form means it too.

@@ -5,6 +5,7 @@ import "errors"
 // A Status is what a [Verifier] makes of a request.
 type Status string
 
+// The statuses of a [Result].
 const (
 	// Verified means that the agent's key signed this request.
 	Verified Status = "verified"

@@ -38,6 +38,7 @@ type Config struct {
 
 	// MaxFrames is how many frames a page may load. Each is a page of the visit:
 	// it waits for the pace, counts towards the limit and must be on the visit's hosts.
+	// Zero means none.
 	MaxFrames int
 
 	// ScriptWrites lets scripts use any of the policy's methods. Otherwise they

@@ -5,6 +5,9 @@
 // memory, so under [testing/synctest] a week at the bot's real pace takes
 // milliseconds. [Listen] serves the same sites on loopback sockets, for
 // browsers and other processes.
+//
+// [Web.Assert] holds all that arrived against a policy, and [Conformance] tries
+// any client against the faults that crawlers are known to have.
 package fetchtest
 
 import (

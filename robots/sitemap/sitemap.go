@@ -60,6 +60,7 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("sitemap: %s: %v", e.URL, e.Err) }
 
+// Unwrap returns e.Err.
 func (e *Error) Unwrap() error { return e.Err }
 
 // A Reader reads sitemaps within bounds. The zero value is ready to use, and a
