@@ -1,9 +1,6 @@
 package audit
 
-import (
-	"encoding/json/jsontext"
-	"strings"
-)
+import "encoding/json/jsontext"
 
 // maxDepth is far above the four levels of an entry of Caddy's.
 const maxDepth = 32
@@ -122,33 +119,30 @@ func (c *jsonCursor) skip() {
 	}
 }
 
-// quoted reads a string as it is written, with its quotes.
-func (c *jsonCursor) quoted() (s string) {
-	for end := count(c.peek() == '"'); end > 0; {
-		n := strings.IndexByte(c.rest[end:], '"')
-		if n < 0 {
-			break
-		}
-		end += n + 1
-		escaped := false
-		for i := end - 2; c.rest[i] == '\\'; i-- {
-			escaped = !escaped
-		}
-		if !escaped {
-			s, c.rest = c.rest[:end], c.rest[end:]
-			return s
+// quoted reads a string as it is written, with its quotes. Most are too short
+// for strings.IndexByte to pay.
+func (c *jsonCursor) quoted() (s string, escapes bool) {
+	if c.peek() == '"' {
+		for i, rest := 1, c.rest; i < len(rest); i++ {
+			switch rest[i] {
+			case '"':
+				c.rest = rest[i+1:]
+				return rest[:i+1], escapes
+			case '\\':
+				i, escapes = i+1, true
+			}
 		}
 	}
 	c.fail()
-	return `""`
+	return `""`, false
 }
 
 func (c *jsonCursor) unquote() string {
-	s := c.quoted()
-	if strings.IndexByte(s, '\\') < 0 {
+	s, escapes := c.quoted()
+	if !escapes {
 		return s[1 : len(s)-1]
 	}
-	out, err := jsontext.AppendUnquote(make([]byte, 0, 256), s)
+	out, err := jsontext.AppendUnquote(make([]byte, 0, 512), s) // on the stack, and fits a Signature-Input
 	if err != nil {
 		c.fail()
 	}
