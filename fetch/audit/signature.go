@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -54,15 +55,21 @@ func (a *Auditor) checkMerchant(r *request) error {
 }
 
 func (a *Auditor) checkSignature(r *request) error {
-	input, value, err := firstSignature(r)
-	if err != nil {
-		return err
+	var input httpsfv.InnerList
+	var value []byte
+	t, usual := usualTerms(r.Header)
+	if !usual || len(a.opts.Keys) > 0 {
+		var err error
+		if input, value, err = firstSignature(r.Header); err != nil {
+			return err
+		}
+		t = termsOf(input)
 	}
 	if agent := r.Header.Get("Signature-Agent"); !namesAgent(agent, a.policy.SignatureAgent) {
 		return fmt.Errorf("the Signature-Agent is %s, not %s", agent, a.policy.SignatureAgent)
 	}
 
-	created, expires := time.Unix(param[int64](input.Params, "created"), 0), time.Unix(param[int64](input.Params, "expires"), 0)
+	created, expires := time.Unix(t.created, 0), time.Unix(t.expires, 0)
 	skew := a.opts.Tolerance
 	if r.Precision > 0 {
 		skew += clockSkew
@@ -71,15 +78,15 @@ func (a *Auditor) checkSignature(r *request) error {
 		return fmt.Errorf("the signature holds from %s to %s only", created.UTC().Format(time.RFC3339), expires.UTC().Format(time.RFC3339))
 	}
 
-	nonce := param[string](input.Params, "nonce")
-	if nonce == "" {
+	if t.nonce == "" {
 		return errors.New("the signature has no nonce")
 	}
-	s := a.signatures.at(nonce, r.Time, min(expires.Sub(r.Time), maxNonceLife)+skew)
+	// The copies keep the ledger from holding on to the whole log line.
+	s := a.signatures.at(strings.Clone(t.nonce), r.Time, min(expires.Sub(r.Time), maxNonceLife)+skew)
 	if s.host != "" {
 		return fmt.Errorf("the signature's nonce was already sent to %s", s.host)
 	}
-	s.host = r.url.Host
+	s.host = strings.Clone(r.url.Host)
 
 	if len(a.opts.Keys) == 0 {
 		a.doubts[doubtKeys]++
@@ -98,12 +105,12 @@ func (a *Auditor) checkSignature(r *request) error {
 }
 
 // firstSignature returns the request's Web Bot Auth signature and its input.
-func firstSignature(r *request) (input httpsfv.InnerList, value []byte, err error) {
-	if r.Header.Get("Signature") == "" {
+func firstSignature(h http.Header) (input httpsfv.InnerList, value []byte, err error) {
+	if h.Get("Signature") == "" {
 		return input, nil, errors.New("the request is not signed")
 	}
-	inputs, err1 := httpsfv.UnmarshalDictionary(r.Header.Values("Signature-Input"))
-	values, err2 := httpsfv.UnmarshalDictionary(r.Header.Values("Signature"))
+	inputs, err1 := httpsfv.UnmarshalDictionary(h.Values("Signature-Input"))
+	values, err2 := httpsfv.UnmarshalDictionary(h.Values("Signature"))
 	if err := errors.Join(err1, err2); err != nil {
 		return input, nil, fmt.Errorf("the signature is malformed: %w", err)
 	}
