@@ -51,6 +51,8 @@ var paceChecks = []check{{
 	policy:  unhurried,
 	judge:   []audit.Kind{audit.Concurrency},
 	play: func(tr *trial) {
+		// Slow too, or whether its fetches overlap would be left to the scheduler.
+		tr.serve("/robots.txt", Slow(time.Second, Text()))
 		tr.serve("/*", SlowBody(5*time.Second, HTML("slow")))
 		tr.getAtOnce("/a", "/b", "/c")
 	},
