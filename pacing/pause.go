@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// statusSecurityRejection is how Shopify turns away traffic that it distrusts.
-	statusSecurityRejection = 430
-
 	minPause     = time.Second
 	firstBackoff = 5 * time.Second
 	maxBackoff   = time.Hour
@@ -66,7 +63,7 @@ func (p *pass) heed(ctx context.Context, resp *http.Response) {
 		g.Add(host)
 	}
 	switch resp.StatusCode {
-	case http.StatusTooManyRequests, statusSecurityRejection, http.StatusServiceUnavailable:
+	case http.StatusTooManyRequests, challenge.StatusRejected, http.StatusServiceUnavailable:
 	default:
 		l.local.forgive(host)
 		return

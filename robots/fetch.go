@@ -30,9 +30,6 @@ const (
 
 	// maxValidator bounds the ETag or date kept for a site.
 	maxValidator = 256
-
-	// statusRejected is Shopify's answer to a client that it finds too eager.
-	statusRejected = 430
 )
 
 var (
@@ -119,7 +116,7 @@ func kindOf(status int) kind {
 		return kindFile
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return kindWithheld
-	case status == http.StatusTooManyRequests, status == statusRejected:
+	case status == http.StatusTooManyRequests, status == challenge.StatusRejected:
 		return kindUnreachable
 	case status/100 == 4:
 		return kindAbsent

@@ -175,7 +175,7 @@ func (s *Store) cause(resp *http.Response, body []byte) error {
 		return ErrPassword
 	case status == http.StatusOK:
 		return nil
-	case status == http.StatusTooManyRequests, status == statusSecurityRejection:
+	case status == http.StatusTooManyRequests, status == challenge.StatusRejected:
 		return ErrThrottled
 	case status == http.StatusPaymentRequired, status == http.StatusLocked:
 		return ErrClosed
@@ -188,9 +188,6 @@ func (s *Store) cause(resp *http.Response, body []byte) error {
 	}
 	return ErrStatus
 }
-
-// statusSecurityRejection is Shopify's own status for traffic that it finds too fast or suspect.
-const statusSecurityRejection = 430
 
 // fail returns the error for a reply, and ends the read if the reply says to stay out.
 func (s *Store) fail(resp *http.Response, cause error) *ReplyError {

@@ -8,6 +8,10 @@ import (
 	"strings"
 )
 
+// StatusRejected is how Shopify turns away traffic that it finds too fast or
+// suspect. It is a throttle, and no challenge.
+const StatusRejected = 430
+
 // Peek is how much of a body [Detect] reads.
 const Peek = 64 << 10
 
