@@ -2,10 +2,11 @@ package fetch
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"net/http"
 	"time"
+
+	"github.com/botiquette/botiquette/internal/layer"
 )
 
 const (
@@ -30,10 +31,8 @@ func (c *call) retry() (*http.Response, error) {
 			break
 		}
 		c.emit(Event{Kind: Waiting, Duration: wait, Detail: "a retry"})
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+		if err := layer.Sleep(ctx, wait); err != nil {
+			return nil, err
 		}
 		nextResp, nextErr := c.attemptAgain()
 		if Refused(nextErr) {

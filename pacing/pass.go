@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/botiquette/botiquette/internal/layer"
 )
 
 const (
@@ -108,7 +110,7 @@ func (p *pass) depart(ctx context.Context) error {
 		case w.Reason.busy() || time.Since(start)+w.For > maxHold:
 			return errRequeue
 		}
-		if err := sleep(ctx, w.For); err != nil || w.Reason == "" {
+		if err := layer.Sleep(ctx, w.For); err != nil || w.Reason == "" {
 			return err
 		}
 	}

@@ -127,7 +127,7 @@ func (p *pass) wait(ctx context.Context, w Wait, q *line) error {
 			spent := w.Reason == HostRate && p.claim.Limit.Jitter == 0 || w.Reason == GlobalRate && p.claim.Global.Jitter == 0
 			q.expect(outlook{time.Now().Add(w.For), spent})
 		}
-		return sleep(ctx, w.For)
+		return layer.Sleep(ctx, w.For)
 	}
 	var poll <-chan time.Time
 	if p.limiter.State != nil {
@@ -162,16 +162,4 @@ func (p *pass) consent(ctx context.Context, w Wait) error {
 		p.terms.OnWait(w)
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -3,8 +3,10 @@
 package layer
 
 import (
+	"context"
 	"errors"
 	"net/http"
+	"time"
 )
 
 // Base returns rt, or [http.DefaultTransport] if rt is nil.
@@ -59,4 +61,17 @@ func Rewind(req *http.Request) (*http.Request, bool) {
 	again := *req
 	again.Body = body
 	return &again, true
+}
+
+// Sleep waits for d, or returns the cause of ctx if that ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
