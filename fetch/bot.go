@@ -66,7 +66,7 @@ type Bot struct {
 	policy    policy.Policy
 	scope     *policy.Scope
 	fallbacks []policy.Rule
-	agent     []string // the User-Agent header
+	agent     string // the User-Agent header
 	key       *signing.Key
 	observe   func(Event)
 	maxMemory int64
@@ -75,7 +75,6 @@ type Bot struct {
 	dialer  http.RoundTripper // wire without Wrap
 	limiter *pacing.Limiter
 	assets  pacing.Limit
-	state   State // nil in memory
 	ledger  ledger
 	forgets forgets
 
@@ -96,12 +95,11 @@ func New(p policy.Policy, cfg Config) (*Bot, error) {
 		policy:    p,
 		scope:     p.Scope(),
 		fallbacks: slices.DeleteFunc(slices.Clone(p.Allow), func(r policy.Rule) bool { return r.AfterFailureOf == "" }),
-		agent:     []string{p.Agent(cfg.BrowserUserAgent)},
+		agent:     p.Agent(cfg.BrowserUserAgent),
 		observe:   cfg.Observe,
 		maxMemory: cmp.Or(cfg.MaxMemory, defaultMaxMemory),
 		dialer:    cfg.Base,
 		assets:    pacing.Limit(p.Pace.Assets),
-		state:     cfg.State,
 	}
 	if p.SignatureAgent != "" {
 		b.key = cfg.Key
@@ -129,7 +127,11 @@ func New(p policy.Policy, cfg Config) (*Bot, error) {
 			return nil, err
 		}
 	}
-	b.whole = b.stack(b.newRobots(b.robotsState()), nil)
+	var copies robots.State
+	if !p.Robots.PerVisit {
+		copies = cfg.State
+	}
+	b.whole = b.stack(b.newRobots(copies), nil)
 	return b, nil
 }
 
@@ -187,7 +189,7 @@ func (b *Bot) Transport() http.RoundTripper { return b.anyVisit().Transport() }
 
 func (b *Bot) anyVisit() *Visit {
 	if b.policy.Robots.PerVisit {
-		return b.stack(b.newRobots(nil), nil)
+		return b.stack(b.visitRobots(), nil)
 	}
 	return b.whole
 }
@@ -199,7 +201,7 @@ func (b *Bot) Policy() policy.Policy {
 }
 
 // UserAgent returns the User-Agent header that every request carries.
-func (b *Bot) UserAgent() string { return b.agent[0] }
+func (b *Bot) UserAgent() string { return b.agent }
 
 // CloseIdleConnections closes the connections that are not in use.
 func (b *Bot) CloseIdleConnections() { layer.CloseIdle(b.dialer) }

@@ -38,7 +38,7 @@ func (c *call) canonicalise() error {
 			req.Header[name] = append(req.Header[name], values...)
 		}
 	}
-	req.Header["User-Agent"] = slices.Clone(c.bot.agent)
+	req.Header["User-Agent"] = []string{c.bot.agent}
 	if req.Response != nil {
 		dropOtherHostsHeaders(req)
 	}

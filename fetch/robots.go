@@ -15,11 +15,12 @@ import (
 // errStale ends a wait that outlasted the robots.txt which allowed the request.
 var errStale = errors.New("fetch: robots.txt ran out during the wait")
 
-func (b *Bot) robotsState() robots.State {
-	if b.state == nil || b.policy.Robots.PerVisit {
-		return nil
+// visitRobots returns the copies of robots.txt that a new visit goes by.
+func (b *Bot) visitRobots() *robots.Transport {
+	if b.policy.Robots.PerVisit {
+		return b.newRobots(nil)
 	}
-	return b.state
+	return b.whole.robots
 }
 
 func (b *Bot) newRobots(state robots.State) *robots.Transport {

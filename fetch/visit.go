@@ -55,7 +55,7 @@ func (b *Bot) Visit(opts VisitOptions) (*Visit, error) {
 			return nil, err
 		}
 	}
-	v := b.stack(b.anyVisit().robots, opts.Merchant)
+	v := b.stack(b.visitRobots(), opts.Merchant)
 	v.maxPages = int64(opts.MaxPages)
 	v.hosts = make(map[site]bool, len(opts.Hosts))
 	for _, host := range opts.Hosts {
