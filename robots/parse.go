@@ -2,6 +2,7 @@ package robots
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -66,7 +67,7 @@ var spellings = []struct {
 // skipped, as is everything past [MaxSize]. A file that is not text, such as one
 // that is still compressed, allows nothing. The result does not refer to body.
 func Parse(body []byte) *File {
-	text := strings.ReplaceAll(strings.ReplaceAll(decode(body), "\r\n", "\n"), "\r", "\n")
+	text := dropMarks(strings.ReplaceAll(strings.ReplaceAll(decode(body), "\r\n", "\n"), "\r", "\n"))
 	damagedMark := bytes.HasPrefix(body, []byte("\xEF")) && !bytes.HasPrefix(body, []byte("\uFEFF"))
 	f := &File{records: records(text), binary: !damagedMark && isBinary(text)}
 	if clean := visible(text); clean != text {
@@ -122,6 +123,18 @@ func decode(body []byte) string {
 		}
 	}
 	return text
+}
+
+// voidRule matches the one place where a byte order mark voids its line, as Google's
+// conformance suite demands. No joining of files puts one there.
+var voidRule = regexp.MustCompile(`(?im)^(user-agent.*\n)\x{FEFF}disallow`)
+
+// dropMarks removes the byte order marks that start later lines where files were joined.
+func dropMarks(text string) string {
+	if !strings.Contains(text, "\uFEFF") {
+		return text
+	}
+	return strings.ReplaceAll(voidRule.ReplaceAllString(text, "$1#"), "\n\uFEFF", "\n")
 }
 
 // split finds the key and the value of a line.

@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,9 +43,15 @@ func separates(c rune) bool {
 	return c == ' ' || c == '\t' || !inToken(c) && strings.ContainsRune(`,;|&(["'“‘„«，、；`, c)
 }
 
+// joint matches where a file with a byte order mark follows one that lacks its last line end.
+var joint = regexp.MustCompile(`([:#].*?)\x{FEFF}([A-Za-z-]+ *:)`)
+
 // visible returns text as it looks on a screen: with plain spaces, line ends and
 // colons, and nothing of zero width.
 func visible(text string) string {
+	if strings.Contains(text, "\uFEFF") {
+		text = joint.ReplaceAllString(text, "$1\n$2")
+	}
 	if !mayHide(text) {
 		return text
 	}
@@ -61,10 +68,6 @@ func visible(text string) string {
 			clean = append(clean, ':')
 		case c == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD"):
 			clean = append(clean, text[i])
-		case c == '\uFEFF' && strings.HasSuffix(text[:i], "\n") && hasPrefixFold(text[i:], "\uFEFFdisallow"):
-			// No joining of files puts a byte order mark here, and Google's
-			// conformance suite wants such a rule ignored.
-			clean = utf8.AppendRune(clean, c)
 		case !unicode.Is(unicode.Cf, c):
 			clean = utf8.AppendRune(clean, c)
 		}

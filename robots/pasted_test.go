@@ -127,3 +127,26 @@ func TestWhatIsNotTextAllowsNothing(t *testing.T) {
 		assert.True(t, robots.Parse([]byte(text)).For("StoreWatch").Allows(at("/")), "%q", text)
 	}
 }
+
+func TestJoinedFilesKeepEveryLine(t *testing.T) {
+	const joined = "\uFEFFUser-agent: *|Disallow: /a|\uFEFFDisallow: /b|\uFEFFAllow: /b/c|\uFEFFSitemap: /s.xml|\uFEFFUser-agent: Other|Disallow: /|"
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		text := strings.ReplaceAll(joined, "|", end)
+		got, clean := robots.Parse([]byte(text)), robots.Parse([]byte(strings.ReplaceAll(text, "\uFEFF", "")))
+		assert.Equal(t, []string{"/s.xml"}, got.Sitemaps())
+		for _, name := range []string{"StoreWatch", "Other"} {
+			for _, path := range []string{"/", "/a", "/b", "/b/c"} {
+				assert.Equal(t, clean.For(name).Decide(at(path)), got.For(name).Decide(at(path)), "%s, %s, %q", name, path, end)
+			}
+		}
+	}
+
+	// The first file lacks its last line end.
+	for _, last := range []string{"Disallow: /a", "Disallow: /a|# the end"} {
+		f := robots.Parse(file("User-agent: *|" + last + "\uFEFFUser-agent: StoreWatch|Disallow: /b"))
+		assert.False(t, f.For("Other").Allows(at("/a")), last)
+		assert.False(t, f.For("StoreWatch").Allows(at("/b")), last)
+	}
+
+	assert.True(t, robots.Parse(file("User-agent: *|\uFEFFDisallow: /a")).For("StoreWatch").Allows(at("/a")), "as at Google")
+}
