@@ -76,7 +76,8 @@ type outcome struct {
 type entry struct {
 	outcome
 	err      error
-	matcher  Matcher // of a kindFile
+	rules    *Rules  // of a kindFile
+	matcher  Matcher // the rules, or what Transport.Reader made of the file
 	sitemaps string  // one a line
 	text     *string // of a kindFile, if the cache keeps it
 
@@ -120,7 +121,10 @@ func before(now, end time.Time) bool { return now.Before(end) && now.Round(0).Be
 
 func (e *entry) size() int {
 	size := len(e.ETag) + len(e.LastModified) + len(e.Source) + len(e.sitemaps)
-	if e.matcher != nil {
+	if e.rules != nil {
+		size += e.rules.Size()
+	}
+	if e.rules != nil && e.matcher != Matcher(e.rules) {
 		size += e.matcher.Size()
 	}
 	if e.text != nil {
@@ -141,7 +145,7 @@ func (e *entry) size() int {
 // fail turns e into a failure that follows the given number of others.
 func (e *entry) fail(err error, earlier int, retryAfter time.Duration) {
 	e.outcome = outcome{Kind: kindUnreachable, Status: e.Status, Failures: earlier + 1}
-	e.err, e.matcher, e.sitemaps = err, nil, ""
+	e.err, e.rules, e.matcher, e.sitemaps = err, nil, nil, ""
 	pause := min(firstPause<<min(earlier, 16), lastPause)
 	e.fetched, e.pause = time.Now(), max(pause, min(retryAfter, MaxRefresh))
 }

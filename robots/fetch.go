@@ -92,7 +92,7 @@ func (t *Transport) fetch(ctx context.Context, f *flight, old *entry) (*entry, [
 			e.Kind, e.err = kindWithheld, errors.New("crawlers are asked to pay "+challenge.Toll(r.StatusCode, r.Header, r.body))
 		case r.StatusCode == http.StatusNotModified && conditional:
 			redirects := e.Redirects
-			e.outcome, e.matcher, e.sitemaps, e.text = old.outcome, old.matcher, old.sitemaps, old.text
+			e.outcome, e.rules, e.matcher, e.sitemaps, e.text = old.outcome, old.rules, old.matcher, old.sitemaps, old.text
 			e.Redirects = redirects
 			return e, nil, nil
 		case isRedirect(r.StatusCode):

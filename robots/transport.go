@@ -79,7 +79,8 @@ type Transport struct {
 	// this one keeps its own, in memory.
 	State State
 
-	// Reader reads the files in place of [Parse]. Sitemap lines are not its job.
+	// Reader reads the files in place of [Parse]. Sitemap, Content-Signal and
+	// Content-Usage lines are not its job.
 	Reader Reader
 
 	once  sync.Once
@@ -97,8 +98,8 @@ type Permit struct {
 	// Expires is when the permit ends. A request that has not left by then must
 	// be checked again.
 	Expires time.Time
-	// Rules are those that decided, for their Content-Signal and Content-Usage.
-	// They are empty if the site has no file or another Reader read it.
+	// Rules are the bot's, for their Content-Signal and Content-Usage. They are
+	// empty if the site has no file.
 	Rules *Rules
 }
 
@@ -266,10 +267,7 @@ func (t *Transport) judge(u *url.URL, a answer) (Permit, error) {
 	case kindWithheld:
 		p.Decision = Decision{Allowed: true, Note: "the site withholds its robots.txt"}
 	default:
-		p.Decision, p.CrawlDelay = a.entry.matcher.Decide(u), a.entry.matcher.CrawlDelay()
-		if rules, ok := a.entry.matcher.(*Rules); ok {
-			p.Rules = rules
-		}
+		p.Decision, p.CrawlDelay, p.Rules = a.entry.matcher.Decide(u), a.entry.matcher.CrawlDelay(), a.entry.rules
 	}
 	if !p.Decision.Allowed {
 		return Permit{}, &DisallowedError{URL: u.String(), Reason: ByRule, Decision: p.Decision, Status: a.entry.Status}
@@ -345,10 +343,9 @@ func (t *Transport) read(e *entry, body []byte, key cacheKey) bool {
 	if t.cache.keepsText.Load() {
 		e.text = new(string(body))
 	}
-	if t.Reader != nil && !f.binary {
+	e.rules = f.choose(names, t.BothGroups)
+	if e.matcher = e.rules; t.Reader != nil && !f.binary {
 		e.matcher = t.Reader(body[:min(len(body), MaxSize)], names, t.BothGroups)
-	} else {
-		e.matcher = f.choose(names, t.BothGroups)
 	}
 	return !f.binary
 }

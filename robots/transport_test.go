@@ -237,6 +237,19 @@ func TestOptions(t *testing.T) {
 	})
 }
 
+func TestUsesBindWhateverReadsTheRules(t *testing.T) {
+	allowAll := func([]byte, []string, bool) robots.Matcher { return new(robots.Rules) }
+	for _, reader := range []robots.Reader{nil, allowAll} {
+		scenario(t, always(fetchtest.Text(noCart.Body, "Content-Signal: /blog ai-train=no")), func(t *testing.T, w world) {
+			w.tr.Reader, w.tr.Uses = reader, []string{"ai-train"}
+			refused(t, w.get(t, home+"blog", ""), robots.ByUse)
+			require.NoError(t, w.get(t, home, ""))
+			assert.Equal(t, []string{"/robots.txt", "/"}, w.Log().Paths())
+			assert.Equal(t, reader != nil, check(t, w.tr, cart) == nil, "the reader still decides by the rules")
+		})
+	}
+}
+
 func TestFailuresBackOff(t *testing.T) {
 	scenario(t, always(fetchtest.Status(500)), func(t *testing.T, w world) {
 		pause := func() float64 {
