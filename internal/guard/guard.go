@@ -41,12 +41,20 @@ var special = []netip.Prefix{
 	netip.MustParsePrefix("2001::/23"),       // protocol assignments, Teredo among them
 	netip.MustParsePrefix("2001:db8::/32"),   // documentation
 	netip.MustParsePrefix("2002::/16"),       // 6to4, which embeds any IPv4 address
+	netip.MustParsePrefix("3fff::/20"),       // documentation
 }
 
 // Public reports whether addr is on the public internet.
 func Public(addr netip.Addr) bool {
-	if addr = addr.Unmap(); nat64.Contains(addr) {
-		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
+	addr = addr.Unmap()
+	b := addr.As16()
+	inside := netip.AddrFrom4([4]byte(b[12:]))
+	if nat64.Contains(addr) {
+		return Public(inside)
+	}
+	// Under any prefix, ISATAP tunnels to the IPv4 address after 5efe (RFC 5214, section 6.1).
+	if isatap := b[8] <= 3 && string(b[9:12]) == "\x00\x5e\xfe"; isatap && !Public(inside) {
+		return false
 	}
 	if !addr.IsGlobalUnicast() || addr.IsPrivate() || addr.Is6() && !globalIPv6.Contains(addr) {
 		return false
