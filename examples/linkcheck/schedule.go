@@ -71,7 +71,7 @@ func next(e queue.Entry) string {
 	case e.Running:
 		return "running"
 	case e.Due.After(time.Now()):
-		return e.Due.Format(minute)
+		return e.Due.Local().Format(minute)
 	}
 	return "due now"
 }

@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"time"
 
 	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
 	"github.com/botiquette/botiquette/internal/cli"
@@ -26,30 +24,13 @@ func (c *addCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 		return err
 	}
 	return a.withTracker(ctx, quiet(p), func(t *tracker.Tracker) (findings error) {
-		const unsaid = -1
-		byPin := map[time.Duration][]string{}
-		for _, w := range wishes {
-			if err := t.CheckPin(w.pin); err != nil {
-				return fmt.Errorf("%s: %w", short(w.origin), err)
-			}
-			pin := *cmp.Or(w.pin, new(time.Duration(unsaid)))
-			byPin[pin] = append(byPin[pin], w.origin)
-		}
-		done := make(map[string]tracker.Addition, len(wishes))
-		for every, origins := range byPin {
-			pin := &every
-			if every == unsaid {
-				pin = nil
-			}
-			some, err := t.Add(ctx, origins, pin)
-			if err != nil {
-				return err
-			}
-			maps.Copy(done, some)
+		done, err := t.Add(ctx, wishes)
+		if err != nil {
+			return err
 		}
 		out := bufio.NewWriter(p.Stdout)
 		for _, w := range wishes {
-			if fmt.Fprintf(out, "%s: %s\n", short(w.origin), done[w.origin]); done[w.origin] == tracker.Skipped {
+			if fmt.Fprintf(out, "%s: %s\n", tracker.Short(w.Origin), done[w.Origin]); done[w.Origin] == tracker.Skipped {
 				findings = cli.ErrFindings
 			}
 		}
@@ -57,14 +38,8 @@ func (c *addCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 	})
 }
 
-// A wish is a store to add, and its interval if one was given.
-type wish struct {
-	origin string
-	pin    *time.Duration
-}
-
 // wishes returns each store once. One bad name stops the command before it has done anything.
-func (c *addCmd) wishes(p *cli.Program) (all []wish, err error) {
+func (c *addCmd) wishes(p *cli.Program) (all []tracker.Wish, err error) {
 	pin, err := parsePin(c.Every)
 	if err != nil {
 		return nil, err
@@ -77,9 +52,9 @@ func (c *addCmd) wishes(p *cli.Program) (all []wish, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var listed []wish
+	var listed []tracker.Wish
 	for _, origin := range named {
-		listed = append(listed, wish{origin: origin})
+		listed = append(listed, tracker.Wish{Origin: origin})
 	}
 	if c.File != "" {
 		more, err := readSheet(p, c.File, c.Column)
@@ -90,8 +65,8 @@ func (c *addCmd) wishes(p *cli.Program) (all []wish, err error) {
 	}
 	seen := make(map[string]bool, len(listed))
 	for _, w := range listed {
-		if !seen[w.origin] {
-			all, seen[w.origin] = append(all, wish{w.origin, cmp.Or(w.pin, pin)}), true
+		if !seen[w.Origin] {
+			all, seen[w.Origin] = append(all, tracker.Wish{Origin: w.Origin, Pin: cmp.Or(w.Pin, pin)}), true
 		}
 	}
 	if len(all) == 0 {

@@ -102,7 +102,7 @@ func conditions(r tracker.Rule) string {
 	if r.Above != nil {
 		words = append(words, "above "+shopify.FormatPrice(*r.Above))
 	}
-	return strings.Join(words, " ") + " in " + cmp.Or(short(r.Store), "any store")
+	return strings.Join(words, " ") + " in " + cmp.Or(tracker.Short(r.Store), "any store")
 }
 
 type alertListCmd struct{ formatFlags }

@@ -66,7 +66,7 @@ func TestRulesChooseTheirChanges(t *testing.T) {
 		}
 		var got []string
 		for _, alert := range hook.got {
-			got = append(got, fmt.Sprint(alert.Rule, " ", short(alert.Store), " ", brief(alert.Event)))
+			got = append(got, fmt.Sprint(alert.Rule, " ", tracker.Short(alert.Store), " ", brief(alert.Event)))
 		}
 		assert.ElementsMatch(t, []string{
 			"3 a.example price_changed 1/11 24.00 19.99", "5 a.example sold_out 2/21 24.00", "2 a.example restocked 2/21 24.00",

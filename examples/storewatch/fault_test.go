@@ -92,3 +92,24 @@ func TestAReadOutlastsABusyDatabase(t *testing.T) {
 		assert.Equal(t, tracker.OK, w.list()[0].Status)
 	})
 }
+
+// SQLite ends a transaction by itself on some errors, such as a full disk. A statement after that would be saved alone.
+func TestASaveThatFailsPartWaySavesNothing(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		store := w.open("shop.example", shop{})
+		before := w.read(0, "shop.example")
+		store.Change(func(s *shop) { s.Variant(11).Available = false })
+		execute(t, w.db, `CREATE TRIGGER full BEFORE INSERT ON point BEGIN SELECT RAISE(ROLLBACK, 'the disk is full'); END`)
+		time.Sleep(2 * time.Hour)
+		got := w.exec("read", "shop.example")
+		assert.Equal(t, 2, got.code)
+		assert.Contains(t, got.stderr, "the disk is full")
+		assert.Equal(t, before.Catalogue, w.list()[0].Catalogue)
+		assert.Empty(t, w.history("shop.example"))
+
+		execute(t, w.db, `DROP TRIGGER full`)
+		time.Sleep(2 * time.Hour)
+		w.read(0, "shop.example")
+		assert.Equal(t, []string{"day 1 sold_out 1/11 24.00"}, w.history("shop.example"))
+	})
+}

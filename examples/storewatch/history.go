@@ -27,9 +27,9 @@ func (c *historyCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 	return a.withStore(ctx, p, c.Store, func(db *tracker.DB, s tracker.Store) error {
 		n, err := c.printChanges(p.Stdout, db.History(ctx, s, since), false)
 		if note := heldBack(s); note != "" {
-			p.Notef("%s: %s", short(s.Origin), note)
+			p.Notef("%s: %s", tracker.Short(s.Origin), note)
 		} else if n == 0 && err == nil {
-			p.Notef("%s: no changes; the first reading of a store is its baseline", short(s.Origin))
+			p.Notef("%s: no changes; the first reading of a store is its baseline", tracker.Short(s.Origin))
 		}
 		return err
 	})
@@ -59,7 +59,7 @@ const minute = "2006-01-02 15:04Z07:00"
 func historyLine(e tracker.Event, nameStore bool) string {
 	var store string
 	if nameStore {
-		store = short(e.Store)
+		store = tracker.Short(e.Store)
 	}
 	return cli.Text(join("  ", e.Time.Format(minute), store, changeLine(e)))
 }

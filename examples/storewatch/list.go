@@ -40,7 +40,7 @@ func (c *listCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 			if s.Summary != nil {
 				products, read = fmt.Sprint(s.Summary.Products), about(time.Since(s.Feed.Read))+" ago"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", short(s.Origin), status, products, read, every, nextRead(s))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", tracker.Short(s.Origin), status, products, read, every, nextRead(s))
 		}
 		return errors.Join(err, table.Flush(), warnIfBlind(ctx, p, db))
 	})

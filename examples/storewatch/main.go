@@ -98,7 +98,7 @@ func (a *app) withTracker(ctx context.Context, p *cli.Program, do func(*tracker.
 		t.OnStateFault = func(err error) { p.Notef("waiting for the state: %v", err) }
 		t.OnPage = func(origin string, page, products int) {
 			if products == shopify.MaxPageSize || page > 1 { // only catalogues that take a while
-				p.Notef("%s: page %d, %d products", short(origin), page, products)
+				p.Notef("%s: page %d, %d products", tracker.Short(origin), page, products)
 			}
 		}
 		// A fault of the state is left to the command, which may wait it out.

@@ -87,7 +87,7 @@ func FuzzSheet(f *testing.F) {
 		p.Stdin, p.Stderr = strings.NewReader(text), io.Discard
 		wishes, _ := readSheet(p, "-", "")
 		for _, w := range wishes {
-			assert.Regexp(t, `^https?://[^/\s]+$`, w.origin)
+			assert.Regexp(t, `^https?://[^/\s]+$`, w.Origin)
 		}
 	})
 }

@@ -38,7 +38,7 @@ func (c *excludeCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 			return err
 		}
 		for _, origin := range stores {
-			fmt.Fprintf(p.Stdout, "%s: %s\n", short(origin), outcome)
+			fmt.Fprintf(p.Stdout, "%s: %s\n", tracker.Short(origin), outcome)
 		}
 		return nil
 	})
@@ -63,7 +63,7 @@ func (c *forgetCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 			if !found[origin] {
 				outcome, err = tracker.ErrUnknown.Error(), cli.ErrFindings
 			}
-			fmt.Fprintf(p.Stdout, "%s: %s\n", short(origin), outcome)
+			fmt.Fprintf(p.Stdout, "%s: %s\n", tracker.Short(origin), outcome)
 		}
 		return err
 	})

@@ -28,7 +28,7 @@ func printReading(w io.Writer, indent string, result tracker.Result) {
 		}
 	}
 	s := result.Store
-	fmt.Fprintf(w, "%s%s\n", indent, short(s.Origin))
+	fmt.Fprintf(w, "%s%s\n", indent, tracker.Short(s.Origin))
 
 	status, detail := s.Outcome()
 	if status != tracker.OK {
@@ -150,6 +150,3 @@ func count(n int, noun string) string {
 func join(sep string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), sep)
 }
-
-// short returns an origin as people write it.
-func short(origin string) string { return strings.TrimPrefix(origin, "https://") }

@@ -101,7 +101,7 @@ func progress(result tracker.Result) string {
 	if result.NewCatalogue {
 		found = count(s.Summary.Products, "product") + ", " + count(len(result.Changes), "change")
 	}
-	return short(s.Origin) + ": " + join("; ", problem, found, heldBack(s), "next read "+nextRead(s))
+	return tracker.Short(s.Origin) + ": " + join("; ", problem, found, heldBack(s), "next read "+nextRead(s))
 }
 
 func warnIfBlind(ctx context.Context, p *cli.Program, db *tracker.DB) error {

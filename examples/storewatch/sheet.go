@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
 	"github.com/botiquette/botiquette/internal/cli"
 )
 
@@ -46,7 +47,7 @@ func (r row) cell(i int) string {
 }
 
 // readSheet returns the stores in a list or a CSV file, or in stdin if its name is "-".
-func readSheet(p *cli.Program, name, column string) (wishes []wish, err error) {
+func readSheet(p *cli.Program, name, column string) (wishes []tracker.Wish, err error) {
 	text, err := readText(name, p.Stdin)
 	if err != nil {
 		return nil, err
@@ -82,7 +83,7 @@ func readSheet(p *cli.Program, name, column string) (wishes []wish, err error) {
 		if err = cmp.Or(err, pinErr); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, r.line, err)
 		}
-		wishes = append(wishes, wish{origin, pin})
+		wishes = append(wishes, tracker.Wish{Origin: origin, Pin: pin})
 	}
 	if blank > 0 {
 		p.Notef("%s: skipped %s with no store", name, count(blank, "row"))

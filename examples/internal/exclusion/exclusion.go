@@ -13,7 +13,6 @@ package exclusion
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 	"net/url"
 	"os"
@@ -51,13 +50,8 @@ func (s Set) Covers(site string) bool {
 	return more
 }
 
-// A Querier is a database or a transaction.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
 // Load returns the exclusions that are in force.
-func Load(ctx context.Context, q Querier) (Set, error) { return load(ctx, q, "") }
+func Load(ctx context.Context, q queue.Querier) (Set, error) { return load(ctx, q, "") }
 
 // Edit saves what edit makes of the exclusions that are in force. Call [List.Sync] after it.
 func Edit(ctx context.Context, q *queue.Queue, edit func(*queue.Tx, Set) error) error {
@@ -76,21 +70,17 @@ func Edit(ctx context.Context, q *queue.Queue, edit func(*queue.Tx, Set) error) 
 	})
 }
 
-func load(ctx context.Context, q Querier, state string) (Set, error) {
-	rows, err := q.QueryContext(ctx, `SELECT site FROM exclusion WHERE state = $1`, state)
-	if err != nil {
-		return nil, err
+func load(ctx context.Context, q queue.Querier, state string) (Set, error) {
+	sites, err := queue.All(ctx, q, queue.Column[string], `SELECT site FROM exclusion WHERE state = $1`, state)
+	return setOf(sites), err
+}
+
+func setOf(sites []string) Set {
+	set := make(Set, len(sites))
+	for _, site := range sites {
+		set[Domain(site)] = true
 	}
-	defer rows.Close()
-	domains := Set{}
-	for rows.Next() {
-		var site string
-		if err := rows.Scan(&site); err != nil {
-			return nil, err
-		}
-		domains[Domain(site)] = true
-	}
-	return domains, rows.Err()
+	return set
 }
 
 func save(ctx context.Context, tx *queue.Tx, state string, domains Set) error {
@@ -174,17 +164,10 @@ func (l *List) Sync(ctx context.Context) error {
 }
 
 // inState returns the exclusions that the bot's state holds, and those that it held at the last sync.
-func (l *List) inState(ctx context.Context, q Querier) (held, seen Set, err error) {
+func (l *List) inState(ctx context.Context, q queue.Querier) (held, seen Set, err error) {
 	domains, err := l.Bot.Exclusions(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	held = Set{}
-	for _, d := range domains {
-		held[d] = true
-	}
-	if l.State == "" {
-		return held, held, nil // nobody else can write to this process's memory
+	if held = setOf(domains); err != nil || l.State == "" {
+		return held, held, err // nobody else can write to this process's memory
 	}
 	seen, err = load(ctx, q, l.State)
 	return held, seen, err

@@ -53,8 +53,8 @@ func (j *Job) fail(ctx context.Context, failure error) error {
 // end takes the entry from its job, sets more of its columns and calls save.
 func (j *Job) end(ctx context.Context, save func(*Tx) error, set string, args ...any) error {
 	err := j.q.Save(ctx, func(tx *Tx) error {
-		_, err := scanEntry(tx.QueryRowContext(ctx, `UPDATE queue_entry SET job = 0, started = 0, `+set+`
-			WHERE kind = $1 AND key = $2 RETURNING `+columns, append([]any{j.Kind, j.Key}, args...)...))
+		_, err := entry(ctx, tx, `UPDATE queue_entry SET job = 0, started = 0, `+set+`
+			WHERE kind = $1 AND key = $2 RETURNING `+columns, append([]any{j.Kind, j.Key}, args...)...)
 		if err != nil || save == nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (j *Job) end(ctx context.Context, save func(*Tx) error, set string, args ..
 // work runs the entry that has River's job id, if there still is one. Its error
 // is the database's, never the handler's, which could name the key.
 func (q *Queue) work(ctx, saving context.Context, id int64, w Workers) error {
-	e, err := scanEntry(q.db.QueryRowContext(ctx, `UPDATE queue_entry SET started = $1 WHERE job = $2 RETURNING `+columns, time.Now().UnixMilli(), id))
+	e, err := entry(ctx, q.db, `UPDATE queue_entry SET started = $1 WHERE job = $2 RETURNING `+columns, time.Now().UnixMilli(), id)
 	if err != nil {
 		return err
 	}

@@ -2,10 +2,9 @@ package queue
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"strings"
 
 	"github.com/riverqueue/river/rivermigrate"
@@ -53,25 +52,14 @@ func (q *Queue) migrate(ctx context.Context, app string, migrations []string) er
 		return err
 	}
 	// A database that is up to date needs no lock, and so opens while another process writes.
-	var current int
-	_ = q.db.QueryRowContext(ctx, `SELECT count(*) FROM queue_version WHERE part = 'queue' AND version = $1 OR part = $2 AND version = $3`,
-		len(ownMigrations), app, len(migrations)).Scan(&current) // a new database has no such table
-	if current == 2 {
+	stored, _ := versions(ctx, q.db) // a new database has no such table
+	if maps.Equal(stored, map[string]int{"queue": len(ownMigrations), app: len(migrations)}) {
 		if result, err := migrator.Validate(ctx, nil); err == nil && result.OK {
 			return nil
 		}
 	}
 	for more := true; more && err == nil; {
 		err = q.Update(ctx, func(tx *Tx) error {
-			if err := tx.Exclusive(ctx); err != nil {
-				return err
-			}
-			if err := tx.belongTo(ctx, app); err != nil {
-				return err
-			}
-			if err := tx.upgrade(ctx, "queue", ownMigrations); err != nil {
-				return err
-			}
 			if err := tx.upgrade(ctx, app, migrations); err != nil {
 				return err
 			}
@@ -84,33 +72,40 @@ func (q *Queue) migrate(ctx context.Context, app string, migrations []string) er
 	return err
 }
 
-func (tx *Tx) belongTo(ctx context.Context, app string) error {
+// versions returns the version of the queue's tables and of each application's.
+func versions(ctx context.Context, q Querier) (map[string]int, error) {
+	return Map[string, int](ctx, q, `SELECT part, version FROM queue_version`)
+}
+
+// upgrade takes the lock, and migrates the queue's own tables and then the application's.
+func (tx *Tx) upgrade(ctx context.Context, app string, migrations []string) error {
+	if err := tx.Exclusive(ctx); err != nil {
+		return err
+	}
 	if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS queue_version (part TEXT PRIMARY KEY, version BIGINT NOT NULL)`); err != nil {
 		return err
 	}
-	var other string
-	err := tx.QueryRowContext(ctx, `SELECT part FROM queue_version WHERE part NOT IN ('queue', $1)`, app).Scan(&other)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
+	stored, err := versions(ctx, tx)
+	for part := range stored {
+		if part != "queue" && part != app {
+			return fmt.Errorf("the database holds the data of %q; give %s one of its own", part, app)
+		}
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = tx.upgradePart(ctx, "queue", stored["queue"], ownMigrations)
 	}
-	return fmt.Errorf("the database holds the data of %q; give %s one of its own", other, app)
+	if err == nil {
+		err = tx.upgradePart(ctx, app, stored[app], migrations)
+	}
+	return err
 }
 
-func (tx *Tx) upgrade(ctx context.Context, part string, migrations []string) error {
-	version := 0
-	err := tx.QueryRowContext(ctx, `SELECT version FROM queue_version WHERE part = $1`, part).Scan(&version)
+func (tx *Tx) upgradePart(ctx context.Context, part string, version int, migrations []string) error {
 	switch {
-	case err != nil && !errors.Is(err, sql.ErrNoRows):
-		return err
 	case version < 0:
 		return fmt.Errorf("the database is corrupt: its %s tables have version %d", part, version)
 	case version > len(migrations):
 		return fmt.Errorf("the database is newer than this program: its %s tables have version %d, and %d is the latest known here", part, version, len(migrations))
-	case err == nil && version == len(migrations):
-		return nil
 	}
 	for i, statements := range migrations[version:] {
 		if tx.q.postgres {
@@ -120,7 +115,7 @@ func (tx *Tx) upgrade(ctx context.Context, part string, migrations []string) err
 			return fmt.Errorf("creating version %d of the %s tables: %w", version+i+1, part, err)
 		}
 	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO queue_version VALUES ($1, $2)
+	_, err := tx.ExecContext(ctx, `INSERT INTO queue_version VALUES ($1, $2)
 		ON CONFLICT (part) DO UPDATE SET version = excluded.version`, part, len(migrations))
 	return err
 }

@@ -127,8 +127,8 @@ func (q *Queue) dispatch(ctx context.Context, w Workers, last int64) (more bool,
 	err = q.Update(ctx, func(tx *Tx) error {
 		for kind := range w.Handlers {
 			for i, by := range []int64{now, min(now, last)} { // the snoozed come first
-				due, err := scanEntries(tx.QueryContext(ctx, `SELECT `+columns+` FROM queue_entry
-					WHERE job = 0 AND kind = $1 AND resumed = $2 AND due <= $3 ORDER BY due LIMIT 100`+skipLocked, kind, i == 0, by))
+				due, err := All(ctx, tx, (*Entry).columns, `SELECT `+columns+` FROM queue_entry
+					WHERE job = 0 AND kind = $1 AND resumed = $2 AND due <= $3 ORDER BY due LIMIT 100`+skipLocked, kind, i == 0, by)
 				for _, e := range due {
 					err = cmp.Or(err, tx.giveJob(ctx, e, 1+i))
 				}

@@ -1,8 +1,8 @@
 package queue
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -53,10 +53,10 @@ func (tx *Tx) EnrolAll(ctx context.Context, kind string, keys []string, every ti
 // Move sets when an entry next runs, sooner or later. An entry that is running
 // is left alone: that run counts as the next.
 func (tx *Tx) Move(ctx context.Context, kind, key string, due time.Time) error {
-	_, err := scanEntry(tx.QueryRowContext(ctx, `UPDATE queue_entry SET
+	_, err := entry(ctx, tx, `UPDATE queue_entry SET
 			due = CASE WHEN started > 0 THEN due ELSE $1 END,
 			job = CASE WHEN started > 0 THEN job ELSE 0 END
-		WHERE kind = $2 AND key = $3 RETURNING `+columns, millis(due), kind, key))
+		WHERE kind = $2 AND key = $3 RETURNING `+columns, millis(due), kind, key)
 	return err
 }
 
@@ -70,16 +70,13 @@ func (tx *Tx) Lock(ctx context.Context, kind, key string) error {
 
 // Get returns an entry, or [ErrNotEnrolled].
 func (tx *Tx) Get(ctx context.Context, kind, key string) (Entry, error) {
-	return scanEntry(tx.QueryRowContext(ctx, `SELECT `+columns+` FROM queue_entry WHERE kind = $1 AND key = $2`, kind, key))
+	return entry(ctx, tx, `SELECT `+columns+` FROM queue_entry WHERE kind = $1 AND key = $2`, kind, key)
 }
 
 // Remove takes all of key's entries out of the schedule, and reports whether there
 // were any. A run in progress, in any process, is cancelled within seconds and can save nothing.
 func (tx *Tx) Remove(ctx context.Context, key string) (bool, error) {
-	removed, err := scanEntries(tx.QueryContext(ctx, `DELETE FROM queue_entry WHERE key = $1 RETURNING `+columns, key))
-	if err != nil {
-		return false, err
-	}
+	removed, err := All(ctx, tx, (*Entry).columns, `DELETE FROM queue_entry WHERE key = $1 RETURNING `+columns, key)
 	for _, e := range removed {
 		if !e.Running {
 			continue // a job that is waiting will find no entry
@@ -88,12 +85,12 @@ func (tx *Tx) Remove(ctx context.Context, key string) (bool, error) {
 			return false, err
 		}
 	}
-	return len(removed) > 0, nil
+	return len(removed) > 0, err
 }
 
 // List returns the whole schedule, soonest first.
 func (q *Queue) List(ctx context.Context) ([]Entry, error) {
-	return scanEntries(q.db.QueryContext(ctx, `SELECT `+columns+` FROM queue_entry ORDER BY due, key`))
+	return All(ctx, q.db, (*Entry).columns, `SELECT `+columns+` FROM queue_entry ORDER BY due, key`)
 }
 
 // millis rounds a time to come up, so that no run comes before a floor that it was taken from.
@@ -104,34 +101,17 @@ func millis(due time.Time) int64 {
 	return max(due.UnixMilli(), 1)
 }
 
-const columns = `kind, key, every, due, finished, started > 0, resumed, failures, error, job`
+const columns = `kind, key, every * 1000000, due, finished, started > 0, resumed, failures, error, job`
 
-func scanEntry(row interface{ Scan(...any) error }) (Entry, error) {
-	var e Entry
-	var every, due, finished int64
-	err := row.Scan(&e.Kind, &e.Key, &every, &due, &finished, &e.Running, &e.Resumed, &e.Failures, &e.Error, &e.job)
-	if errors.Is(err, sql.ErrNoRows) {
-		return Entry{}, ErrNotEnrolled
-	}
-	e.Every, e.Due = time.Duration(every)*time.Millisecond, time.UnixMilli(due)
-	if finished != 0 {
-		e.Finished = time.UnixMilli(finished)
-	}
-	return e, err
+func (e *Entry) columns() []any {
+	return []any{&e.Kind, &e.Key, &e.Every, (*Time)(&e.Due), (*Time)(&e.Finished), &e.Running, &e.Resumed, &e.Failures, &e.Error, &e.job}
 }
 
-func scanEntries(rows *sql.Rows, err error) ([]Entry, error) {
-	if err != nil {
-		return nil, err
+// entry runs a statement that returns the columns of one entry.
+func entry(ctx context.Context, q Querier, statement string, args ...any) (Entry, error) {
+	entries, err := All(ctx, q, (*Entry).columns, statement, args...)
+	if len(entries) == 0 {
+		return Entry{}, cmp.Or(err, ErrNotEnrolled)
 	}
-	defer rows.Close()
-	var entries []Entry
-	for rows.Next() {
-		e, err := scanEntry(rows)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, e)
-	}
-	return entries, rows.Err()
+	return entries[0], nil
 }

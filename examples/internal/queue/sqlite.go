@@ -87,6 +87,9 @@ func (q *Queue) useWAL(ctx context.Context) error {
 // Scrub rewrites a SQLite file and empties its log, so that neither holds a
 // byte of any deleted row. Call it after the deleting transaction. On PostgreSQL
 // it does nothing: deleted rows are left to the server's vacuum.
+//
+// Other writers wait during the rewrite. PRAGMA secure_delete would spare them
+// that, but it misses the old copies of rows that SQLite has moved between pages.
 func (q *Queue) Scrub(ctx context.Context) error {
 	if q.postgres {
 		return nil

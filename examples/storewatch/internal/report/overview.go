@@ -105,7 +105,7 @@ func writeStores(ctx context.Context, db *tracker.DB, dir string, stores []track
 var notInFileName = regexp.MustCompile(`[^a-z0-9.-]`)
 
 func fileName(s tracker.Store) string {
-	name := notInFileName.ReplaceAllString(strings.TrimPrefix(s.Origin, "https://"), "_")
+	name := notInFileName.ReplaceAllString(tracker.Short(s.Origin), "_")
 	if len(name) > 200 {
 		name = fmt.Sprint(name[:200], "_", s.ID)
 	}
@@ -133,7 +133,7 @@ func newOverview(ctx context.Context, db *tracker.DB, stores []tracker.Store, da
 	byStatus := map[tracker.Status]int{}
 	for _, s := range stores {
 		status, _ := s.Outcome()
-		r := storeRow{Store: s, Name: strings.TrimPrefix(s.Origin, "https://"), File: "stores/" + fileName(s), Status: string(status), Changes: byStore[s.ID]}
+		r := storeRow{Store: s, Name: tracker.Short(s.Origin), File: "stores/" + fileName(s), Status: string(status), Changes: byStore[s.ID]}
 		if s.Homepage != nil {
 			r.ThemeName = cmp.Or(s.Homepage.Theme.Base, s.Homepage.Theme.Name)
 		}

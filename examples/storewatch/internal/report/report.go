@@ -10,7 +10,6 @@ import (
 	"html/template"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -56,7 +55,7 @@ func Page(ctx context.Context, db *tracker.DB, s tracker.Store) ([]byte, error) 
 }
 
 func storePage(ctx context.Context, db *tracker.DB, s tracker.Store, back string) ([]byte, error) {
-	v := view{Store: s, Back: back, Name: strings.TrimPrefix(s.Origin, "https://")}
+	v := view{Store: s, Back: back, Name: tracker.Short(s.Origin)}
 	if status, detail := s.Outcome(); status != tracker.OK {
 		v.Status, v.Detail = string(status), detail
 	}

@@ -3,10 +3,9 @@ package tracker
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,20 +28,20 @@ const (
 func featureName(name string) string { return fmt.Sprintf("%.200s", cli.Text(name)) }
 
 // indexFeatures records what a store runs. One that has moved counts under its new name only.
-func indexFeatures(ctx context.Context, tx *queue.Tx, s Store) error {
-	if err := exec(ctx, tx, `DELETE FROM feature WHERE store = $1`, s.ID); err != nil || s.Homepage == nil || !s.Homepage.Shopify || s.MovedTo != "" {
-		return err
+func (tx txn) indexFeatures(s Store) {
+	tx.exec(`DELETE FROM feature WHERE store = $1`, s.ID)
+	if s.Homepage == nil || !s.Homepage.Shopify || s.MovedTo != "" {
+		return
 	}
 	apps := map[string]string{}
 	for _, app := range s.Homepage.Apps {
 		apps[featureName(cmp.Or(app.Name, app.ID))] = featureName(app.ID)
 	}
 	table, pairs := tx.Pairs(apps)
-	err := exec(ctx, tx, `INSERT INTO feature SELECT 'app', key, value, $2 FROM `+table, pairs, s.ID)
+	tx.exec(`INSERT INTO feature SELECT 'app', key, value, $2 FROM `+table, pairs, s.ID)
 	if name := featureName(cmp.Or(s.Homepage.Theme.Base, s.Homepage.Theme.Name)); name != "" {
-		err = errors.Join(err, exec(ctx, tx, `INSERT INTO feature VALUES ('theme', $1, '', $2)`, name, s.ID))
+		tx.exec(`INSERT INTO feature VALUES ('theme', $1, '', $2)`, name, s.ID)
 	}
-	return err
 }
 
 // A Share is how many stores run an app or a theme, and how an app's number has moved.
@@ -56,50 +55,34 @@ type Share struct {
 
 // Shares returns each app or theme, the most used first. The moves are those from a time on.
 func (db *DB) Shares(ctx context.Context, of Feature, since time.Time) ([]Share, error) {
-	shares, err := collect(rows(ctx, db.queue.DB(), func(row *sql.Rows) (s Share, err error) {
-		err = row.Scan(&s.Name, &s.Stores)
-		return s, err
-	}, `SELECT name, count(*) FROM feature WHERE kind = $1 GROUP BY name`, string(of)))
-	if err == nil && of == App {
-		shares, err = db.addMoves(ctx, shares, since)
-	}
-	slices.SortFunc(shares, func(a, b Share) int { return cmp.Or(b.Stores-a.Stores, strings.Compare(a.Name, b.Name)) })
-	return shares, err
-}
-
-func (db *DB) addMoves(ctx context.Context, shares []Share, since time.Time) ([]Share, error) {
-	index := map[string]int{}
-	for i, s := range shares {
-		index[s.Name] = i
-	}
+	stores, err := queue.Map[string, int](ctx, db.queue.DB(), `SELECT name, count(*) FROM feature WHERE kind = $1 GROUP BY name`, string(of))
 	type move struct {
 		shopify.Change
 		stores int
 	}
-	for e, err := range rows(ctx, db.queue.DB(), func(row *sql.Rows) (m move, err error) {
-		var body []byte
-		if err = row.Scan(&body, &m.stores); err == nil {
-			err = decode(body, &m.Change)
-		}
-		return m, err
-	}, `SELECT body, count(*) FROM event WHERE `+appMoves+` AND at >= $1 GROUP BY body`, since.UnixMilli()) {
-		if err != nil {
-			return nil, err
-		}
-		name := featureName(e.Title)
-		if _, ok := index[name]; !ok {
-			index[name], shares = len(shares), append(shares, Share{Name: name})
-		}
-		switch s := &shares[index[name]]; e.Kind {
-		case shopify.AppAdded:
-			s.Gained += e.stores
-		case shopify.AppRemoved:
-			s.Lost += e.stores
-		default:
-			s.Hidden += e.stores
-		}
+	var moves []move
+	if err == nil && of == App {
+		moves, err = queue.All(ctx, db.queue.DB(), func(m *move) []any { return []any{decoded{&m.Change}, &m.stores} },
+			`SELECT body, count(*) FROM event WHERE `+appMoves+` AND at >= $1 GROUP BY body`, since.UnixMilli())
 	}
-	return shares, nil
+	shares := make(map[string]Share, len(stores))
+	for name, n := range stores {
+		shares[name] = Share{Name: name, Stores: n}
+	}
+	for _, m := range moves {
+		name := featureName(m.Title)
+		s := cmp.Or(shares[name], Share{Name: name})
+		switch m.Kind {
+		case shopify.AppAdded:
+			s.Gained += m.stores
+		case shopify.AppRemoved:
+			s.Lost += m.stores
+		default:
+			s.Hidden += m.stores
+		}
+		shares[name] = s
+	}
+	return slices.SortedFunc(maps.Values(shares), func(a, b Share) int { return cmp.Or(b.Stores-a.Stores, strings.Compare(a.Name, b.Name)) }), err
 }
 
 // A Use is a store that runs an app or a theme.
@@ -112,24 +95,19 @@ type Use struct {
 // any letter case. If there are none, similar holds the names that contain it.
 func (db *DB) Uses(ctx context.Context, of Feature, typed string) (uses []Use, similar []string, err error) {
 	// Each step finds the next name in the index, without reading the rows between.
-	known, err := collect(rows(ctx, db.queue.DB(), func(row *sql.Rows) (k [2]string, err error) {
-		err = row.Scan(&k[0], &k[1])
-		return k, err
-	}, `WITH RECURSIVE known (name) AS (
+	ids, err := queue.Map[string, string](ctx, db.queue.DB(), `WITH RECURSIVE known (name) AS (
 			SELECT min(name) FROM feature WHERE kind = $1
 			UNION ALL SELECT (SELECT min(name) FROM feature WHERE kind = $1 AND name > known.name) FROM known WHERE name IS NOT NULL)
-		SELECT name, (SELECT min(id) FROM feature WHERE kind = $1 AND name = known.name) FROM known WHERE name IS NOT NULL`, string(of)))
+		SELECT name, (SELECT min(id) FROM feature WHERE kind = $1 AND name = known.name) FROM known WHERE name IS NOT NULL`, string(of))
 	typed = strings.ToLower(strings.TrimSpace(typed))
-	for _, k := range known {
-		switch name, id := strings.ToLower(k[0]), strings.ToLower(k[1]); {
+	for _, known := range slices.Sorted(maps.Keys(ids)) {
+		switch name, id := strings.ToLower(known), strings.ToLower(ids[known]); {
 		case name == typed, id == typed && id != "":
-			some, failure := collect(rows(ctx, db.queue.DB(), func(row *sql.Rows) (Use, error) {
-				origin, err := scanOne[string](row)
-				return Use{origin, k[0]}, err
-			}, `SELECT origin FROM feature JOIN store ON store.id = feature.store WHERE kind = $1 AND name = $2`, string(of), k[0]))
+			some, failure := queue.All(ctx, db.queue.DB(), func(u *Use) []any { return []any{&u.Store, &u.Name} },
+				`SELECT origin, name FROM feature JOIN store ON store.id = feature.store WHERE kind = $1 AND name = $2`, string(of), known)
 			uses, err = append(uses, some...), cmp.Or(err, failure)
 		case strings.Contains(name, typed), strings.Contains(id, typed):
-			similar = append(similar, k[0])
+			similar = append(similar, known)
 		}
 	}
 	slices.SortFunc(uses, func(a, b Use) int { return strings.Compare(a.Store, b.Store) })
@@ -160,7 +138,7 @@ func recent(since time.Time, kinds []shopify.ChangeKind) (where string, args []a
 // Changes is [DB.History] for every store, and for some kinds of change or all.
 func (db *DB) Changes(ctx context.Context, since time.Time, kinds ...shopify.ChangeKind) iter.Seq2[Event, error] {
 	where, args := recent(since, kinds)
-	return rows(ctx, db.queue.DB(), scanEvent, selectEvents+where+` ORDER BY at, event.id`, args...)
+	return queue.Rows(ctx, db.queue.DB(), (*Event).columns, selectEvents+where+` ORDER BY at, event.id`, args...)
 }
 
 // A Tally is a number of changes that have a kind, a day or a store in common.
@@ -174,19 +152,13 @@ type Tally struct {
 // Tallies counts what [DB.Changes] yields, by kind, the commonest first.
 func (db *DB) Tallies(ctx context.Context, since time.Time, kinds ...shopify.ChangeKind) ([]Tally, error) {
 	where, args := recent(since, kinds)
-	return collect(rows(ctx, db.queue.DB(), func(row *sql.Rows) (t Tally, err error) {
-		err = row.Scan(&t.Kind, &t.Changes)
-		return t, err
-	}, `SELECT kind, count(*) FROM event `+where+` GROUP BY kind ORDER BY 2 DESC, 1`, args...))
+	return queue.All(ctx, db.queue.DB(), func(t *Tally) []any { return []any{&t.Kind, &t.Changes} },
+		`SELECT kind, count(*) FROM event `+where+` GROUP BY kind ORDER BY 2 DESC, 1`, args...)
 }
 
 // Activity counts the changes from a time on by store and day.
 func (db *DB) Activity(ctx context.Context, since time.Time) iter.Seq2[Tally, error] {
 	where, args := recent(since, nil)
-	return rows(ctx, db.queue.DB(), func(row *sql.Rows) (t Tally, err error) {
-		var days int64
-		err = row.Scan(&t.Store, &days, &t.Changes)
-		t.Day = time.Unix(days*24*60*60, 0).UTC()
-		return t, err
-	}, `SELECT store, at / 86400000, count(*) FROM event `+where+` GROUP BY 1, 2`, args...)
+	return queue.Rows(ctx, db.queue.DB(), func(t *Tally) []any { return []any{&t.Store, (*queue.Time)(&t.Day), &t.Changes} },
+		`SELECT store, at / 86400000 * 86400000, count(*) FROM event `+where+` GROUP BY 1, 2`, args...)
 }

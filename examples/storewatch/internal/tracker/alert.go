@@ -7,9 +7,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/botiquette/botiquette/examples/internal/queue"
@@ -33,56 +33,37 @@ type Alert struct {
 }
 
 // raiseAlerts saves an alert for each change and rule that match.
-func raiseAlerts(ctx context.Context, tx *queue.Tx, s Store, changes []Event) error {
+func (tx txn) raiseAlerts(s Store, changes []Event) {
 	if len(changes) == 0 {
-		return nil
+		return
 	}
-	rules, err := collect(rows(ctx, tx, scanRule, `SELECT id, body FROM rule WHERE store IS NULL OR store = $1 ORDER BY id`, s.ID))
-	if err != nil {
-		return err
-	}
+	rules := tx.all((*Rule).columns, `SELECT id, body FROM rule WHERE store IS NULL OR store = $1 ORDER BY id`, s.ID)
 	rules = slices.DeleteFunc(rules, func(r Rule) bool { return !slices.ContainsFunc(changes, r.matches) })
-	webhooks := map[string]bool{}
-	for _, r := range rules {
-		webhooks[r.key()] = true
-	}
 	// This also locks each webhook's entry, so that its alerts are numbered in the order of their commits.
-	for _, key := range slices.Sorted(maps.Keys(webhooks)) {
-		if err := tx.Enrol(ctx, alertJob, key, longestRetry); err != nil {
-			return err
-		}
-		e, err := tx.Get(ctx, alertJob, key)
-		if err == nil && e.Failures == 0 { // one that fails keeps its back-off
-			err = tx.Move(ctx, alertJob, key, time.Time{})
-		}
-		if err != nil {
-			return err
+	for _, r := range slices.SortedFunc(slices.Values(rules), func(a, b Rule) int { return strings.Compare(a.key(), b.key()) }) {
+		tx.check(tx.Enrol(tx.ctx, alertJob, r.key(), longestRetry))
+		e, err := tx.Get(tx.ctx, alertJob, r.key())
+		if tx.check(err); e.Failures == 0 { // one that fails keeps its back-off
+			tx.check(tx.Move(tx.ctx, alertJob, r.key(), time.Time{}))
 		}
 	}
 	for _, e := range changes {
 		for _, r := range rules {
-			if !r.matches(e) {
-				continue
-			}
-			body, err := encode(Alert{rand.Text(), r.ID, e})
-			if err == nil {
-				err = exec(ctx, tx, `INSERT INTO alert (rule, store, webhook, body) SELECT id, $2, webhook, $3 FROM rule WHERE id = $1`, r.ID, s.ID, body)
-			}
-			if err != nil {
-				return err
+			if r.matches(e) {
+				tx.exec(`INSERT INTO alert (rule, store, webhook, body) SELECT id, $2, webhook, $3 FROM rule WHERE id = $1`, r.ID, s.ID, tx.encode(Alert{rand.Text(), r.ID, e}))
 			}
 		}
 	}
-	return nil
 }
 
 // deliver posts a webhook's alerts until none is left, one fails or the job's time is up.
 func (t *Tracker) deliver(ctx context.Context, job *queue.Job) error {
 	for end := time.Now().Add(slice); time.Now().Before(end); {
 		var id int64
-		var body, rule []byte
+		var body []byte
+		var rule Rule
 		err := t.queue.DB().QueryRowContext(ctx, `SELECT alert.id, alert.body, rule.body FROM alert JOIN rule ON rule.id = alert.rule
-			WHERE alert.webhook = $1 ORDER BY alert.id LIMIT 1`, job.Key).Scan(&id, &body, &rule)
+			WHERE alert.webhook = $1 ORDER BY alert.id LIMIT 1`, job.Key).Scan(&id, &body, decoded{&rule})
 		if errors.Is(err, sql.ErrNoRows) {
 			break
 		}
@@ -98,20 +79,19 @@ func (t *Tracker) deliver(ctx context.Context, job *queue.Job) error {
 		}
 	}
 	return job.Finish(job.Saving, func(tx *queue.Tx) error {
-		var waiting bool
-		err := tx.QueryRowContext(job.Saving, `SELECT EXISTS (SELECT 1 FROM alert WHERE webhook = $1)`, job.Key).Scan(&waiting)
-		if err != nil || waiting {
-			return errors.Join(err, tx.Move(job.Saving, alertJob, job.Key, time.Time{}))
-		}
-		_, err = tx.Remove(job.Saving, job.Key)
-		return err
+		return inSteps(job.Saving, tx, func(tx txn) {
+			if waiting := tx.all(queue.Column[int64], `SELECT id FROM alert WHERE webhook = $1 LIMIT 1`, job.Key); len(waiting) > 0 {
+				tx.check(tx.Move(tx.ctx, alertJob, job.Key, time.Time{}))
+			} else {
+				tx.unschedule(job.Key)
+			}
+		})
 	})
 }
 
-func (t *Tracker) post(ctx context.Context, rule, body []byte) error {
-	var r Rule
+func (t *Tracker) post(ctx context.Context, r Rule, body []byte) error {
 	var alert Alert
-	if err := errors.Join(decode(rule, &r), decode(body, &alert)); err != nil {
+	if err := decode(body, &alert); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, postTimeout)

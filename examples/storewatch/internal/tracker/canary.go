@@ -20,7 +20,7 @@ func (s Store) canaryWorth() int {
 }
 
 func (db *DB) canaries(ctx context.Context) ([]Store, error) {
-	return collect(rows(ctx, db.queue.DB(), scanStore, selectStores+`WHERE canary > 0 ORDER BY canary DESC, store.id LIMIT $1`, canaries))
+	return db.stores(ctx, `WHERE canary > 0 ORDER BY canary DESC, store.id LIMIT $1`, canaries)
 }
 
 func (db *DB) isCanary(ctx context.Context, s Store) (bool, error) {

@@ -1,11 +1,9 @@
 package tracker
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"time"
 
-	"github.com/botiquette/botiquette/examples/internal/queue"
 	"github.com/botiquette/botiquette/shopify"
 )
 
@@ -85,23 +83,26 @@ func (d *Doubt) verdict(v visit) (currency string, ends bool) {
 // settleDoubt ends a store's doubt if the visit can. It takes the visit's own
 // changes, and returns them after the changes that were held back, or after one
 // change of currency in their place.
-func settleDoubt(ctx context.Context, tx *queue.Tx, s *Store, v visit, changes []Event) ([]Event, error) {
+func (tx txn) settleDoubt(s *Store, v visit, changes []Event) []Event {
 	d := s.Doubt
-	if d == nil {
-		return changes, nil
-	}
 	currency, ends := d.verdict(v)
 	if !ends {
-		return changes, nil
+		return changes
 	}
 	s.Doubt, s.Summary.Currency = nil, currency
-	if err := labelCatalogue(ctx, tx, *s, currency); err != nil {
-		return nil, err
+
+	// What was saved without a currency gets this one.
+	record, stored, err := loadCatalogue(tx.ctx, tx, *s)
+	tx.check(err)
+	for id, listing := range record.Products {
+		listing.Currency = cmp.Or(listing.Currency, currency)
+		record.Products[id] = listing
 	}
+	tx.saveCatalogue(s.ID, record, stored)
 	if !d.Again {
-		if err := labelHistory(ctx, tx, *s, d.Since, currency); err != nil {
-			return nil, err
-		}
+		const set = ` SET currency = $1 WHERE store = $2 AND at >= $3 AND currency = ''`
+		tx.exec(`UPDATE point`+set, currency, s.ID, d.Since.UnixMilli())
+		tx.exec(`UPDATE event`+set+` AND kind <> 'theme_changed' AND NOT `+appMoves, currency, s.ID, d.Since.UnixMilli())
 		for i, e := range changes {
 			if e.ProductID != 0 {
 				changes[i].Currency = currency
@@ -110,38 +111,10 @@ func settleDoubt(ctx context.Context, tx *queue.Tx, s *Store, v visit, changes [
 	}
 
 	if currency == "" || currency == d.Currency {
-		held, err := collect(rows(ctx, tx, scanEvent, selectEvents+`WHERE store = $1 AND held ORDER BY at, event.id`, s.ID))
-		return append(held, changes...), errors.Join(err, exec(ctx, tx, `UPDATE event SET held = FALSE WHERE store = $1 AND held`, s.ID))
+		held := tx.all((*Event).columns, selectEvents+`WHERE store = $1 AND held ORDER BY at, event.id`, s.ID)
+		tx.exec(`UPDATE event SET held = FALSE WHERE store = $1 AND held`, s.ID)
+		return append(held, changes...)
 	}
-	if err := exec(ctx, tx, `DELETE FROM event WHERE store = $1 AND held`, s.ID); err != nil {
-		return nil, err
-	}
-	changed, err := s.record(ctx, tx, d.Since, currency, []shopify.Change{{Kind: shopify.CurrencyChanged, Old: d.Currency, New: currency}})
-	return append(changed, changes...), err
-}
-
-// labelHistory gives a currency to the prices that were saved without one since a time.
-func labelHistory(ctx context.Context, tx *queue.Tx, s Store, since time.Time, currency string) error {
-	const set = ` SET currency = $1 WHERE store = $2 AND at >= $3 AND currency = ''`
-	for _, update := range []string{`UPDATE point` + set, `UPDATE event` + set + ` AND kind NOT IN ('app_added', 'app_removed', 'app_no_longer_visible', 'theme_changed')`} {
-		if _, err := tx.ExecContext(ctx, update, currency, s.ID, since.UnixMilli()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// labelCatalogue gives a currency to the listings that have none.
-func labelCatalogue(ctx context.Context, tx *queue.Tx, s Store, currency string) error {
-	record, stored, err := loadCatalogue(ctx, tx, s)
-	if err != nil {
-		return err
-	}
-	for id, listing := range record.Products {
-		if listing.Currency == "" {
-			listing.Currency = currency
-			record.Products[id] = listing
-		}
-	}
-	return saveCatalogue(ctx, tx, s.ID, record, stored)
+	tx.exec(`DELETE FROM event WHERE store = $1 AND held`, s.ID)
+	return append(tx.record(s, d.Since, currency, []shopify.Change{{Kind: shopify.CurrencyChanged, Old: d.Currency, New: currency}}), changes...)
 }

@@ -65,20 +65,16 @@ func (t *Tracker) setExcluded(ctx context.Context, origins []string, excluded bo
 		for _, origin := range origins {
 			wanted[exclusion.Domain(origin)] = excluded
 		}
-		for _, s := range stores {
-			wanted[exclusion.Domain(s.Origin)] = excluded
-			s, err := lock(ctx, tx, s.Origin)
-			if err == nil && s.Excluded && !excluded && !s.Due.IsZero() {
-				err = tx.Move(ctx, readJob, s.Origin, time.Now())
+		return inSteps(ctx, tx, func(tx txn) {
+			for _, s := range stores {
+				wanted[exclusion.Domain(s.Origin)] = excluded
+				if s = tx.lock(s.Origin); s.Excluded && !excluded && !s.Due.IsZero() {
+					tx.check(tx.Move(tx.ctx, readJob, s.Origin, time.Now()))
+				}
+				s.Excluded = excluded
+				tx.put(s)
 			}
-			if s.Excluded = excluded; err == nil {
-				err = put(ctx, tx, s)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		})
 	})
 	if err != nil {
 		return err

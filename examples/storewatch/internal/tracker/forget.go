@@ -30,18 +30,17 @@ func (t *Tracker) Forget(ctx context.Context, origins ...string) (found map[stri
 		doom(stores, failure)
 	}
 	for i := 0; i < len(doomed) && err == nil; i++ {
-		doom(collect(rows(ctx, t.queue.DB(), scanStore, selectStores+`WHERE store.id IN (
-			SELECT id FROM store WHERE moved_to = $1 UNION SELECT store FROM name WHERE site = $2)`, doomed[i].Origin, site(doomed[i].Origin))))
+		doom(t.stores(ctx, `WHERE store.id IN (SELECT id FROM store WHERE moved_to = $1 UNION SELECT store FROM name WHERE site = $2)`,
+			doomed[i].Origin, site(doomed[i].Origin)))
 	}
 	// One store to a transaction, so that a daemon saves its reads between them. Those
 	// that the others lead to go last, so that a second try finds what a failure has left.
 	for i := len(doomed) - 1; i >= 0 && err == nil; i-- {
 		s := doomed[i]
-		err = t.queue.Update(ctx, func(tx *queue.Tx) error {
-			_, removing := tx.Remove(ctx, s.Origin)
-			some, err := collect(rows(ctx, tx, scanOne[string], `SELECT origin FROM name WHERE store = $1`, s.ID))
-			names = append(names, some...)
-			return errors.Join(removing, err, exec(ctx, tx, `DELETE FROM store WHERE id = $1 AND origin = $2`, s.ID, s.Origin))
+		err = t.update(ctx, func(tx txn) {
+			tx.unschedule(s.Origin)
+			names = append(names, tx.all(queue.Column[string], `SELECT origin FROM name WHERE store = $1`, s.ID)...)
+			tx.exec(`DELETE FROM store WHERE id = $1 AND origin = $2`, s.ID, s.Origin)
 		})
 	}
 	if err != nil {

@@ -3,7 +3,6 @@ package tracker
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"iter"
 	"strings"
 	"time"
@@ -60,33 +59,26 @@ func (e Event) Subject() string {
 // History yields a store's changes from a time on, oldest first, without those
 // that a [Doubt] holds back.
 func (db *DB) History(ctx context.Context, s Store, since time.Time) iter.Seq2[Event, error] {
-	return rows(ctx, db.queue.DB(), scanEvent, selectEvents+`WHERE store = $1 AND at >= $2 AND NOT held ORDER BY at, event.id`, s.ID, since.UnixMilli())
+	return queue.Rows(ctx, db.queue.DB(), (*Event).columns, selectEvents+`WHERE store = $1 AND at >= $2 AND NOT held ORDER BY at, event.id`, s.ID, since.UnixMilli())
 }
 
 const selectEvents = `SELECT at, currency, event.body, origin FROM event JOIN store ON store.id = event.store `
 
-func scanEvent(row *sql.Rows) (e Event, err error) {
-	err = scanDated(row, &e.Time, &e.Currency, &e.Change, &e.Store)
-	return e, err
+func (e *Event) columns() []any {
+	return []any{(*queue.Time)(&e.Time), &e.Currency, decoded{&e.Change}, &e.Store}
 }
 
-// record saves changes, and returns those that may be told now.
-func (s *Store) record(ctx context.Context, tx *queue.Tx, at time.Time, currency string, changes []shopify.Change) (told []Event, err error) {
+// record saves a store's changes, and returns those that may be told now.
+func (tx txn) record(s *Store, at time.Time, currency string, changes []shopify.Change) (told []Event) {
 	for _, c := range changes {
 		e := Event{Store: s.Origin, Time: at.UTC().Truncate(time.Millisecond), Change: c, Currency: currency}
-		body, err := encode(c)
-		if err == nil {
-			err = exec(ctx, tx, `INSERT INTO event (store, at, kind, currency, body, held) VALUES ($1, $2, $3, $4, $5, $6)`,
-				s.ID, at.UnixMilli(), string(c.Kind), currency, body, s.Doubt.holds(e))
-		}
-		if err != nil {
-			return nil, err
-		}
+		tx.exec(`INSERT INTO event (store, at, kind, currency, body, held) VALUES ($1, $2, $3, $4, $5, $6)`,
+			s.ID, at.UnixMilli(), string(c.Kind), currency, tx.encode(c), s.Doubt.holds(e))
 		if !s.Doubt.holds(e) {
 			told = append(told, e)
 		}
 	}
-	return told, nil
+	return told
 }
 
 // A Point is a catalogue's figures from a time until the next point.
@@ -95,39 +87,21 @@ type Point struct {
 	Summary
 }
 
-const selectPoints = `SELECT at, currency, body FROM point WHERE store = $1 ORDER BY id`
+// The currency is scanned after the body, since a settled [Doubt] sets only the column.
+const selectPoints = `SELECT at, body, currency FROM point WHERE store = $1 ORDER BY id`
 
-func scanPoint(row *sql.Rows) (p Point, err error) {
-	var currency string
-	err = scanDated(row, &p.Time, &currency, &p.Summary)
-	p.Currency = currency
-	return p, err
+func (p *Point) columns() []any {
+	return []any{(*queue.Time)(&p.Time), decoded{&p.Summary}, &p.Currency}
 }
 
 // Points returns how a store's figures moved, oldest first.
 func (db *DB) Points(ctx context.Context, s Store) ([]Point, error) {
-	return collect(rows(ctx, db.queue.DB(), scanPoint, selectPoints, s.ID))
+	return queue.All(ctx, db.queue.DB(), (*Point).columns, selectPoints, s.ID)
 }
 
 // insertPoint saves p unless its figures are those of the last point.
-func insertPoint(ctx context.Context, tx *queue.Tx, store int64, p Point) error {
-	last, err := collect(rows(ctx, tx, scanPoint, selectPoints+` DESC LIMIT 1`, store))
-	if err != nil || len(last) == 1 && last[0].Summary == p.Summary {
-		return err
+func (tx txn) insertPoint(store int64, p Point) {
+	if last := tx.all((*Point).columns, selectPoints+` DESC LIMIT 1`, store); len(last) == 0 || last[0].Summary != p.Summary {
+		tx.exec(`INSERT INTO point (store, at, currency, body) VALUES ($1, $2, $3, $4)`, store, p.Time.UnixMilli(), p.Currency, tx.encode(p.Summary))
 	}
-	body, err := encode(p.Summary)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, `INSERT INTO point (store, at, currency, body) VALUES ($1, $2, $3, $4)`, store, p.Time.UnixMilli(), p.Currency, body)
-	}
-	return err
-}
-
-func scanDated(row *sql.Rows, at *time.Time, currency *string, v any, more ...any) error {
-	var millis int64
-	var body []byte
-	if err := row.Scan(append([]any{&millis, currency, &body}, more...)...); err != nil {
-		return err
-	}
-	*at = time.UnixMilli(millis).UTC()
-	return decode(body, v)
 }

@@ -3,8 +3,6 @@ package tracker
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
-	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -79,44 +77,29 @@ func (db *DB) AddRule(ctx context.Context, r Rule) (id int64, err error) {
 		}
 		store = &s.ID
 	}
-	body, err := encode(r)
-	if err != nil {
-		return 0, err
-	}
-	err = db.queue.DB().QueryRowContext(ctx, `INSERT INTO rule (store, webhook, body) VALUES ($1, $2, $3) RETURNING id`, store, r.key(), body).Scan(&id)
+	err = db.update(ctx, func(tx txn) {
+		tx.check(tx.QueryRowContext(tx.ctx, `INSERT INTO rule (store, webhook, body) VALUES ($1, $2, $3) RETURNING id`, store, r.key(), tx.encode(r)).Scan(&id))
+	})
 	return id, err
 }
 
 // RemoveRule removes a rule, and its alerts that are not yet delivered.
 func (db *DB) RemoveRule(ctx context.Context, id int64) error {
-	return db.queue.Update(ctx, func(tx *queue.Tx) error {
-		var key string
-		err := tx.QueryRowContext(ctx, `SELECT webhook FROM rule WHERE id = $1`, id).Scan(&key)
-		if errors.Is(err, sql.ErrNoRows) {
-			return fmt.Errorf("there is no rule %d", id)
+	return db.update(ctx, func(tx txn) {
+		keys := tx.all(queue.Column[string], `SELECT webhook FROM rule WHERE id = $1`, id)
+		if len(keys) == 0 {
+			tx.fail(fmt.Errorf("there is no rule %d", id))
 		}
-		// The entry is the lock that raiseAlerts takes.
-		return errors.Join(err, tx.Enrol(ctx, alertJob, key, longestRetry), exec(ctx, tx, `DELETE FROM rule WHERE id = $1`, id))
+		tx.check(tx.EnrolAll(tx.ctx, alertJob, keys, longestRetry)) // the entry is the lock that raiseAlerts takes
+		tx.exec(`DELETE FROM rule WHERE id = $1`, id)
 	})
 }
 
 // Rules returns every rule, oldest first.
 func (db *DB) Rules(ctx context.Context) ([]Rule, error) {
-	return collect(rows(ctx, db.queue.DB(), func(row *sql.Rows) (Rule, error) {
-		var more Rule
-		r, err := scanRuleAnd(row, &more.Store, &more.Waiting, &more.Error)
-		r.Store, r.Waiting, r.Error = more.Store, more.Waiting, more.Error
-		return r, err
-	}, `SELECT rule.id, rule.body, COALESCE(origin, ''), (SELECT count(*) FROM alert WHERE webhook = rule.webhook AND alert.rule = rule.id), COALESCE(error, '')
-		FROM rule LEFT JOIN store ON store.id = rule.store LEFT JOIN queue_entry ON key = rule.webhook ORDER BY rule.id`))
+	return queue.All(ctx, db.queue.DB(), func(r *Rule) []any { return append(r.columns(), &r.Store, &r.Waiting, &r.Error) },
+		`SELECT rule.id, rule.body, COALESCE(origin, ''), (SELECT count(*) FROM alert WHERE webhook = rule.webhook AND alert.rule = rule.id), COALESCE(error, '')
+		FROM rule LEFT JOIN store ON store.id = rule.store LEFT JOIN queue_entry ON key = rule.webhook ORDER BY rule.id`)
 }
 
-func scanRule(row *sql.Rows) (Rule, error) { return scanRuleAnd(row) }
-
-func scanRuleAnd(row *sql.Rows, more ...any) (r Rule, err error) {
-	var body []byte
-	if err = row.Scan(append([]any{&r.ID, &body}, more...)...); err == nil {
-		err = decode(body, &r)
-	}
-	return r, err
-}
+func (r *Rule) columns() []any { return []any{&r.ID, decoded{r}} }

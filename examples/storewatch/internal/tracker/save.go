@@ -2,26 +2,19 @@ package tracker
 
 import (
 	"cmp"
-	"context"
 	"time"
 
-	"github.com/botiquette/botiquette/examples/internal/queue"
 	"github.com/botiquette/botiquette/shopify"
 )
 
 // save compares a visit with what is stored now, which another process may
 // have changed since the visit began, and writes the difference.
-func (t *Tracker) save(ctx context.Context, tx *queue.Tx, origin string, v visit) (Result, error) {
-	s, err := lock(ctx, tx, origin) // fails if the store was forgotten meanwhile
-	if err != nil {
-		return Result{}, err
-	}
+func (t *Tracker) save(tx txn, origin string, v visit) Result {
+	s := tx.lock(origin) // fails if the store was forgotten meanwhile
 	moved := s.MovedTo != ""
 	s.MovedTo = ""
 	if v.primary != s.Origin {
-		if s, err = follow(ctx, tx, s, v); err != nil {
-			return Result{}, err
-		}
+		s = tx.follow(s, v)
 	}
 
 	result := Result{Paused: v.feed == nil && !v.goOnAt.IsZero()}
@@ -30,31 +23,21 @@ func (t *Tracker) save(ctx context.Context, tx *queue.Tx, origin string, v visit
 		s.Excluded = a.status == Excluded
 	}
 	if v.front != nil && !v.front.start.Before(s.Front.Read) {
-		changes, err := takeHomepage(ctx, tx, &s, v)
-		if err != nil {
-			return Result{}, err
-		}
-		result.NewHomepage, result.Changes = v.identity.Homepage != nil, append(result.Changes, changes...)
+		result.NewHomepage, result.Changes = v.identity.Homepage != nil, tx.takeHomepage(&s, v)
 	}
 	// Two processes may go on with the same saved read. It counts once.
 	repeat := v.feed != nil && v.feed.start.Equal(s.Feed.Read) && s.Summary != nil && s.Summary.Complete
 	if v.feed != nil && !v.feed.start.Before(s.Feed.Read) && !repeat {
-		changes, err := takeCatalogue(ctx, tx, &s, v)
-		if err != nil {
-			return Result{}, err
-		}
-		result.NewCatalogue, result.Changes = v.sawCatalogue(), append(result.Changes, changes...)
+		result.NewCatalogue, result.Changes = v.sawCatalogue(), append(result.Changes, tx.takeCatalogue(&s, v)...)
 	}
 	if v.readyAt.After(time.Now()) {
 		s.Feed.RetryAt = latest(s.Feed.RetryAt, v.readyAt)
 	}
 	if v.progress != nil {
-		if err := saveProgress(ctx, tx, s, *v.progress); err != nil {
-			return Result{}, err
-		}
+		tx.saveProgress(s, *v.progress)
 	}
-	if result.Changes, err = settleDoubt(ctx, tx, &s, v, result.Changes); err != nil {
-		return Result{}, err
+	if s.Doubt != nil {
+		result.Changes = tx.settleDoubt(&s, v, result.Changes)
 	}
 	for path, part := range map[string]*Part{homepagePath: &s.Front, cataloguePath: &s.Feed} {
 		if block, asked := v.blocks[path]; asked {
@@ -63,26 +46,21 @@ func (t *Tracker) save(ctx context.Context, tx *queue.Tx, origin string, v visit
 	}
 
 	if result.NewHomepage || moved {
-		if err := indexFeatures(ctx, tx, s); err != nil {
-			return Result{}, err
-		}
+		tx.indexFeatures(s)
 	}
-	if err := t.schedule(ctx, tx, &s, v.goOnAt); err != nil {
-		return Result{}, err
-	}
-	if err := raiseAlerts(ctx, tx, s, result.Changes); err != nil {
-		return Result{}, err
-	}
+	t.schedule(tx, &s, v.goOnAt)
+	tx.raiseAlerts(s, result.Changes)
+	tx.put(s)
 	result.Store = s
-	return result, put(ctx, tx, s)
+	return result
 }
 
-func takeHomepage(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Event, error) {
+func (tx txn) takeHomepage(s *Store, v visit) []Event {
 	s.Front.note(v.front)
 	s.Meta = cmp.Or(v.identity.Meta, s.Meta)
 	home := v.identity.Homepage
 	if home == nil {
-		return nil, nil
+		return nil
 	}
 	if s.Homepage == nil {
 		s.Homepage = &shopify.Homepage{}
@@ -90,18 +68,16 @@ func takeHomepage(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Event
 	changes := s.Homepage.Update(*home)
 	s.Meta, s.Front.Read = nil, v.front.start
 	s.KnownApps = cmp.Or(len(home.Apps), s.KnownApps)
-	return s.record(ctx, tx, v.front.start, "", changes)
+	return tx.record(s, v.front.start, "", changes)
 }
 
-func takeCatalogue(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Event, error) {
+func (tx txn) takeCatalogue(s *Store, v visit) []Event {
 	s.Feed.note(v.feed)
 	if !v.sawCatalogue() {
-		return nil, nil
+		return nil
 	}
-	record, stored, err := loadCatalogue(ctx, tx, *s)
-	if err != nil {
-		return nil, err
-	}
+	record, stored, err := loadCatalogue(tx.ctx, tx, *s)
+	tx.check(err)
 	read := v.snapshot
 	if s.Doubt != nil {
 		s.Doubt.Again = s.Doubt.Again || mostPricesDiffer(record, read)
@@ -128,11 +104,7 @@ func takeCatalogue(ctx context.Context, tx *queue.Tx, s *Store, v visit) ([]Even
 	}
 	s.Summary, s.Baseline, s.Country, s.Feed.Read = new(Summarise(seen)), record.Complete, record.Country, v.feed.start
 
-	if err := saveCatalogue(ctx, tx, s.ID, record, stored); err != nil {
-		return nil, err
-	}
-	if err := insertPoint(ctx, tx, s.ID, Point{v.feed.start, Summarise(record)}); err != nil {
-		return nil, err
-	}
-	return s.record(ctx, tx, v.feed.start, record.Currency, changes)
+	tx.saveCatalogue(s.ID, record, stored)
+	tx.insertPoint(s.ID, Point{v.feed.start, Summarise(record)})
+	return tx.record(s, v.feed.start, record.Currency, changes)
 }

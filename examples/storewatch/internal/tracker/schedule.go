@@ -2,12 +2,9 @@ package tracker
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 	"time"
-
-	"github.com/botiquette/botiquette/examples/internal/queue"
 )
 
 // readJob is the queue's name for the recurring read of a store.
@@ -73,20 +70,18 @@ func (s Store) homepageDue(canary bool) bool {
 
 // schedule sets a store's next read, or takes it off the schedule. goOnAt is
 // when an unfinished read continues, or zero.
-func (t *Tracker) schedule(ctx context.Context, tx *queue.Tx, s *Store, goOnAt time.Time) error {
+func (t *Tracker) schedule(tx txn, s *Store, goOnAt time.Time) {
 	status, _ := s.Outcome()
 	switch {
 	case goOnAt.IsZero() && (status == Blocked || status == NotShopify && s.Summary == nil):
 		s.Due = time.Time{}
-		_, err := tx.Remove(ctx, s.Origin)
-		return err
+		tx.unschedule(s.Origin)
+		return
 	case s.Due.IsZero() && !s.Shopify && !s.Added:
-		return nil // a look-up of a mistyped name must not be repeated for ever
+		return // a look-up of a mistyped name must not be repeated for ever
 	}
 
-	if err := enrol(ctx, tx, s.Origin); err != nil {
-		return err
-	}
+	tx.enrol(s.Origin)
 	s.Due = latest(s.Feed.Checked.Add(s.Interval()), s.Feed.Sent.Add(t.floor(cataloguePath)), s.Feed.RetryAt)
 	if s.Doubt != nil && s.Front.Checked.Before(s.Doubt.Since) {
 		if confirm := latest(s.Front.Sent.Add(t.floor(homepagePath)), s.Front.RetryAt); confirm.Before(s.Due) {
@@ -94,13 +89,11 @@ func (t *Tracker) schedule(ctx context.Context, tx *queue.Tx, s *Store, goOnAt t
 		}
 	}
 	s.Due = latest(cmp.Or(goOnAt, s.Due), time.Now())
-	return tx.Move(ctx, readJob, s.Origin, s.Due)
+	tx.check(tx.Move(tx.ctx, readJob, s.Origin, s.Due))
 }
 
-// enrol puts a store on the schedule. The queue's own interval hardly matters,
+// enrol puts stores on the schedule. The queue's own interval hardly matters,
 // since each read sets the time of the next.
-func enrol(ctx context.Context, tx *queue.Tx, origin string) error {
-	return tx.Enrol(ctx, readJob, origin, slowest)
-}
+func (tx txn) enrol(origins ...string) { tx.check(tx.EnrolAll(tx.ctx, readJob, origins, slowest)) }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -2,7 +2,6 @@ package tracker
 
 import (
 	"context"
-	"errors"
 
 	"github.com/botiquette/botiquette/examples/internal/queue"
 )
@@ -112,29 +111,24 @@ CREATE INDEX alert_store ON alert (store);
 // works in short transactions, and goes on where an earlier call was stopped.
 func (db *DB) finishUpgrade(ctx context.Context) error {
 	for {
-		ids, err := collect(rows(ctx, db.queue.DB(), scanOne[int64], `SELECT store FROM unindexed ORDER BY store LIMIT $1`, batch))
+		ids, err := queue.All(ctx, db.queue.DB(), queue.Column[int64], `SELECT store FROM unindexed ORDER BY store LIMIT $1`, batch)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		err = db.queue.Update(ctx, func(tx *queue.Tx) error {
-			if err := tx.Exclusive(ctx); err != nil {
-				return err
-			}
-			last := ids[len(ids)-1]
-			stores, err := collect(rows(ctx, tx, scanStore, selectStores+`JOIN unindexed ON unindexed.store = store.id WHERE unindexed.store <= $1`, last))
-			for _, s := range stores {
-				err = errors.Join(err, indexFeatures(ctx, tx, s))
+		last := ids[len(ids)-1]
+		if err := db.update(ctx, func(tx txn) {
+			tx.check(tx.Exclusive(tx.ctx))
+			for _, s := range tx.all((*Store).columns, selectStores+`JOIN unindexed ON unindexed.store = store.id WHERE unindexed.store <= $1`, last) {
+				tx.indexFeatures(s)
 				if s.MovedTo != "" {
-					err = errors.Join(err, put(ctx, tx, s))
+					tx.put(s)
 				}
 				if s.Doubt != nil {
-					err = errors.Join(err, exec(ctx, tx, `UPDATE event SET held = TRUE
-						WHERE store = $1 AND at >= $2 AND kind IN ('price_changed', 'compare_at_changed')`, s.ID, s.Doubt.Since.UnixMilli()))
+					tx.exec(`UPDATE event SET held = TRUE WHERE store = $1 AND at >= $2 AND kind IN ('price_changed', 'compare_at_changed')`, s.ID, s.Doubt.Since.UnixMilli())
 				}
 			}
-			return errors.Join(err, exec(ctx, tx, `DELETE FROM unindexed WHERE store <= $1`, last))
-		})
-		if err != nil {
+			tx.exec(`DELETE FROM unindexed WHERE store <= $1`, last)
+		}); err != nil {
 			return err
 		}
 	}

@@ -43,6 +43,9 @@ type Store struct {
 	Doubt *Doubt `json:"doubt,omitzero"`
 }
 
+// Short returns an origin as people write it.
+func Short(origin string) string { return strings.TrimPrefix(origin, "https://") }
+
 // A Part is how the reads of one of a store's paths went.
 type Part struct {
 	Status Status `json:"status,omitzero"` // of the last attempt that robots.txt did not block

@@ -76,9 +76,14 @@ func (t *Tracker) LookUp(ctx context.Context, origin string) (Result, error) {
 	if excluded || err != nil {
 		return Result{Store: Store{Origin: origin, Excluded: true}}, err // and its name is not written down
 	}
-	s, err := t.edit(ctx, origin, func(_ *queue.Tx, s *Store) error {
+	var s Store
+	err = t.update(ctx, func(tx txn) {
+		if _, known := tx.named(origin); !known {
+			tx.create(Store{}, origin)
+		}
+		s = tx.lock(origin)
 		s.Interest, s.Excluded = s.Interest.raised(time.Now()), false
-		return nil
+		tx.put(s)
 	})
 	if err != nil {
 		return Result{}, err
@@ -144,7 +149,8 @@ func (t *Tracker) read(ctx context.Context, s Store, p plan) (result Result, err
 		return Result{}, err
 	}
 	if time.Since(s.Feed.Sent) >= t.floor(cataloguePath) || s.Feed.Status.temporary() {
-		if p.progress, err = t.loadProgress(ctx, s); err != nil {
+		err := t.queue.DB().QueryRowContext(ctx, `SELECT (SELECT body FROM progress WHERE store = $1)`, s.ID).Scan(&p.progress)
+		if err != nil {
 			return Result{}, err
 		}
 	}
@@ -153,8 +159,7 @@ func (t *Tracker) read(ctx context.Context, s Store, p plan) (result Result, err
 	stop()
 
 	save := func(tx *queue.Tx) error {
-		result, err = t.save(saving, tx, s.Origin, v)
-		return err
+		return inSteps(saving, tx, func(tx txn) { result = t.save(tx, s.Origin, v) })
 	}
 	switch {
 	case p.job == nil:
