@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"iter"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -28,35 +26,8 @@ type item struct {
 	isSitemap bool
 }
 
-// parse yields the items of a file in any format, and then at most one error.
-func parse(r io.Reader, base *url.URL, maxSize int64) iter.Seq2[item, error] {
-	return func(yield func(item, error) bool) {
-		var skipped int
-		var firstSkipped string
-		stopped := false
-		err := scan(r, maxSize, func(it item) bool {
-			loc, ok := absolute(it.loc, base)
-			if !ok {
-				if skipped++; skipped == 1 {
-					firstSkipped = it.loc
-				}
-				return true
-			}
-			it.loc = loc
-			stopped = !yield(it, nil)
-			return !stopped
-		})
-		if err == nil && skipped > 0 {
-			err = fmt.Errorf("%.100q is not an http or https URL (entries skipped: %d)", firstSkipped, skipped)
-		}
-		if err != nil && !stopped {
-			yield(item{}, err)
-		}
-	}
-}
-
-// scan hands each item to emit, until that returns false.
-func scan(r io.Reader, maxSize int64, emit func(item) bool) error {
+// scan hands each item of a file in any format to emit, until that fails.
+func scan(r io.Reader, maxSize int64, emit func(item) error) error {
 	in := bufio.NewReader(r)
 	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" {
 		in = bufio.NewReader(http.MaxBytesReader(nil, coding.NewReader(io.NopCloser(in), "gzip"), maxSize))
@@ -99,24 +70,25 @@ func decode(in *bufio.Reader) *bufio.Reader {
 }
 
 // scanLines reads a plain list of URLs.
-func scanLines(text *bufio.Reader, emit func(item) bool) error {
+func scanLines(text *bufio.Reader, emit func(item) error) error {
 	var line []byte
-	for {
-		c, err := text.ReadByte()
-		switch {
+	for err := error(nil); err == nil; {
+		var c byte
+		switch c, err = text.ReadByte(); {
 		case err != nil && !errors.Is(err, io.EOF):
 			return err // the last line may be half a URL
-		case err == nil && c != '\n' && c != '\r':
-			if len(line) <= maxLoc {
-				line = append(line, c)
+		case err != nil || c == '\n' || c == '\r':
+			if s := bytes.TrimSpace(line); len(s) > 0 && s[0] != '#' {
+				if err := emit(item{loc: string(line)}); err != nil {
+					return err
+				}
 			}
-			continue
+			line = line[:0]
+		case len(line) <= maxLoc:
+			line = append(line, c)
 		}
-		if s := bytes.TrimSpace(line); len(s) > 0 && s[0] != '#' && !emit(item{loc: string(line)}) || err != nil {
-			return nil
-		}
-		line = line[:0]
 	}
+	return nil
 }
 
 // maxLoc is the longest URL taken; the protocol stops at 2,048 characters.

@@ -101,14 +101,17 @@ func (r Reader) Read(ctx context.Context, urls ...string) iter.Seq2[Entry, error
 	return func(yield func(Entry, error) bool) {
 		w := walk{Reader: r, yield: yield, seen: map[digest]bool{}}
 		for _, u := range urls {
-			if !w.file(layer.AsSitemap(ctx), u, 0) {
+			if w.file(layer.AsSitemap(ctx), u, 0) != nil {
 				return
 			}
 		}
 	}
 }
 
-// A walk is one run of the iterator. Its methods report whether to go on.
+// errStop ends a walk that has yielded its last.
+var errStop = errors.New("the walk is over")
+
+// A walk is one run of the iterator.
 type walk struct {
 	Reader
 	yield func(Entry, error) bool
@@ -126,51 +129,65 @@ func digestOf(u *url.URL) digest {
 	return sha256.Sum256([]byte(u.String()))
 }
 
-func (w *walk) file(ctx context.Context, address string, depth int) bool {
+// file yields the pages of one file, and then its fault if it has one. It returns nil or errStop.
+func (w *walk) file(ctx context.Context, address string, depth int) error {
 	var f download
-	fail := func(err error) bool {
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			err = fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, w.MaxSize)
-		}
-		return w.yield(Entry{}, &Error{address, f.status, cmp.Or(ctx.Err(), err)}) && ctx.Err() == nil
+	defer f.close()
+	err := w.read(ctx, &f, address, depth)
+	if err == nil || errors.Is(err, errStop) {
+		return err
 	}
+	if errors.As(err, new(*http.MaxBytesError)) {
+		err = fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, w.MaxSize)
+	}
+	if !w.yield(Entry{}, &Error{address, f.status, cmp.Or(ctx.Err(), err)}) || ctx.Err() != nil || w.files > w.MaxFiles {
+		return errStop
+	}
+	return nil
+}
 
+func (w *walk) read(ctx context.Context, f *download, address string, depth int) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return fail(err)
+		return err
 	}
 	asked := digestOf(req.URL)
 	if w.seen[asked] {
-		return true
+		return nil
 	}
 	w.seen[asked] = true
 	if w.files++; w.files > w.MaxFiles {
-		fail(fmt.Errorf("%w: the limit is %d", ErrTooManyFiles, w.MaxFiles))
-		return false
+		return fmt.Errorf("%w: the limit is %d", ErrTooManyFiles, w.MaxFiles)
 	}
-	defer f.close()
 	if err := f.get(w.Client, req, w.MaxSize); err != nil {
-		return fail(err)
+		return err
 	}
 	got := digestOf(f.url)
 	if got != asked && w.seen[got] {
-		return true // it redirects to a file that has been read
+		return nil // it redirects to a file that has been read
 	}
 	w.seen[got] = true
 
-	for it, err := range parse(f.content(), f.url, w.MaxSize) {
-		switch {
-		case err != nil || ctx.Err() != nil:
-			return fail(err)
-		case it.isSitemap && depth >= w.MaxDepth:
-			return fail(fmt.Errorf("%w: the limit is %d", ErrTooDeep, w.MaxDepth))
-		case it.isSitemap:
-			if !w.file(ctx, it.loc, depth+1) {
-				return false
+	skipped, firstSkipped := 0, ""
+	err = scan(f.content(), w.MaxSize, func(it item) error {
+		switch loc, ok := absolute(it.loc, f.url); {
+		case !ok:
+			if skipped++; skipped == 1 {
+				firstSkipped = it.loc
 			}
-		case !w.yield(Entry{Loc: it.loc, LastMod: loose.Date(it.date), Sitemap: address}, nil):
-			return false
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case it.isSitemap && depth >= w.MaxDepth:
+			return fmt.Errorf("%w: the limit is %d", ErrTooDeep, w.MaxDepth)
+		case it.isSitemap:
+			return w.file(ctx, loc, depth+1)
+		case !w.yield(Entry{Loc: loc, LastMod: loose.Date(it.date), Sitemap: address}, nil):
+			return errStop
 		}
+		return nil
+	})
+	if err == nil && skipped > 0 {
+		return fmt.Errorf("%.100q is not an http or https URL (entries skipped: %d)", firstSkipped, skipped)
 	}
-	return true
+	return err
 }

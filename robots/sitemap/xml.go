@@ -22,7 +22,6 @@ var (
 	errToken   = fmt.Errorf("%w: one piece of XML has more than %d bytes", ErrTooLarge, maxToken)
 	errNesting = fmt.Errorf("elements are nested more than %d deep", maxNesting)
 	errBroken  = errors.New("a tag or CDATA section is broken, so addresses may be missing")
-	errStopped = errors.New("the caller wants no more")
 )
 
 // A role is what an element means to the reader.
@@ -58,7 +57,7 @@ type element struct {
 // at such a fault or reads past addresses, so the tokens come from an HTML tokenizer.
 type scanner struct {
 	tokens *html.Tokenizer
-	emit   func(item) bool
+	emit   func(item) error
 
 	format string // the name of the root
 	prefix string // the root's or the entries'; elements with another belong to an extension
@@ -69,7 +68,7 @@ type scanner struct {
 	fault   error // to report at the end, since the rest can be read
 }
 
-func scanXML(text io.Reader, emit func(item) bool) (err error) {
+func scanXML(text io.Reader, emit func(item) error) (err error) {
 	s := scanner{tokens: html.NewTokenizer(text), emit: emit}
 	s.tokens.AllowCDATA(true)
 	s.tokens.SetMaxBuf(maxToken)
@@ -231,10 +230,10 @@ func (s *scanner) closeFrom(i int) error {
 func (s *scanner) flush() error {
 	it, pending := s.item, s.pending
 	s.item, s.pending = item{isSitemap: it.isSitemap}, false
-	if pending && !s.emit(it) {
-		return errStopped
+	if !pending {
+		return nil
 	}
-	return nil
+	return s.emit(it)
 }
 
 func (s *scanner) text() (err error) {
