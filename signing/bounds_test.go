@@ -2,6 +2,7 @@ package signing
 
 import (
 	"crypto/ed25519"
+	"maps"
 	"runtime"
 	"strconv"
 	"testing"
@@ -50,11 +51,11 @@ func TestNoncesBelongToTheirAgent(t *testing.T) {
 func TestKeyCacheIsBounded(t *testing.T) {
 	var cache keyCache
 	for i := range maxCachedSets + 1 {
-		set := cache.add(strconv.Itoa(i))
-		set.keys, set.used = make(keySet, 1), time.Unix(int64(i), 0)
+		cache.keep(strconv.Itoa(i), &cachedSet{keys: make(keySet, 1)})
 	}
-	assert.Len(t, cache.sets, maxCachedSets)
-	assert.NotContains(t, cache.sets, "0")
+	sets := maps.Collect(cache.sets.All())
+	assert.Len(t, sets, maxCachedSets)
+	assert.NotContains(t, sets, "0")
 }
 
 func FuzzParseKeySet(f *testing.F) {

@@ -1,11 +1,14 @@
 package signing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/botiquette/botiquette/internal/lru"
 )
 
 // Any visitor can name any URL, so the work and memory that it causes are bounded.
@@ -28,8 +31,9 @@ type keyCache struct {
 	transport http.RoundTripper
 
 	mu      sync.Mutex
-	sets    map[string]*cachedSet
 	fetches int
+	// By URL. Those without keys are kept apart, so that made-up URLs push out no real agent.
+	sets, keyless lru.Map[string, *cachedSet]
 }
 
 type cachedSet struct {
@@ -37,7 +41,6 @@ type cachedSet struct {
 	fresh     time.Time // keys need no new fetch before this
 	err       error     // of the last fetch
 	nextFetch time.Time
-	used      time.Time
 	fetching  chan struct{} // closed when the fetch under way ends; nil without one
 }
 
@@ -73,13 +76,13 @@ func (c *keyCache) refresh(ctx context.Context, keysURL, id string) (set *cached
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now()
-	if set = c.sets[keysURL]; set == nil {
+	if set = cmp.Or(c.sets.Get(keysURL), c.keyless.Get(keysURL)); set == nil {
 		if c.fetches >= maxFetches {
 			return nil, nil
 		}
-		set = c.add(keysURL)
+		set = new(cachedSet)
+		c.keep(keysURL, set)
 	}
-	set.used = now
 	if _, ok := set.keys.find(id); ok && now.Before(set.fresh) {
 		return set, nil
 	}
@@ -105,35 +108,17 @@ func (c *keyCache) fetch(ctx context.Context, keysURL string, set *cachedSet) {
 	} else {
 		set.keys, set.fresh, set.nextFetch = keys, start.Add(freshFor), start.Add(minRefetch)
 	}
+	c.keep(keysURL, set)
 	close(set.fetching)
 	set.fetching = nil
 	c.fetches--
 }
 
-// add makes room by dropping the least recently used set. Sets without keys
-// go first, so that made-up URLs do not push out real agents.
-func (c *keyCache) add(keysURL string) *cachedSet {
-	if c.sets == nil {
-		c.sets = map[string]*cachedSet{}
+func (c *keyCache) keep(keysURL string, set *cachedSet) {
+	to, from := &c.sets, &c.keyless
+	if len(set.keys) == 0 {
+		to, from = from, to
 	}
-	if len(c.sets) >= maxCachedSets {
-		var victimURL string
-		var victim *cachedSet
-		for u, set := range c.sets {
-			if victim == nil || set.evictBefore(victim) {
-				victimURL, victim = u, set
-			}
-		}
-		delete(c.sets, victimURL)
-	}
-	c.sets[keysURL] = new(cachedSet)
-	return c.sets[keysURL]
-}
-
-func (s *cachedSet) evictBefore(other *cachedSet) bool {
-	useful := func(s *cachedSet) bool { return len(s.keys) > 0 || s.fetching != nil }
-	if useful(s) != useful(other) {
-		return useful(other)
-	}
-	return s.used.Before(other.used)
+	from.Remove(keysURL)
+	to.Put(keysURL, set, 1, maxCachedSets)
 }
