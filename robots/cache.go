@@ -110,9 +110,7 @@ func (t *Transport) follow(ctx context.Context, start query, a answer) (answer, 
 		q = query{cacheKey{*a.entry.MovedTo, q.names}, q.userAgent, new(q), a.entry.Status}
 		e, err := t.lookup(ctx, q)
 		if err != nil {
-			_, stateDown := errors.AsType[*StateError](err)
-			_, late := errors.AsType[*layer.WaitError](err)
-			if stateDown || late || !layer.Refused(err) || errors.Is(err, context.DeadlineExceeded) {
+			if stateDown(err) || errors.As(err, new(*layer.WaitError)) || !layer.Refused(err) || errors.Is(err, context.DeadlineExceeded) {
 				return answer{}, err
 			}
 			e = t.failRedirect(start.cacheKey, moved, err)

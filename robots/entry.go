@@ -29,10 +29,6 @@ type origin struct {
 	Host   string `json:"host"` // with the port, unless that is the scheme's default
 }
 
-// originOf copies the origin out of a canonical URL, so that keeping it does
-// not keep the URL's whole text.
-func originOf(u *url.URL) origin { return origin{strings.Clone(u.Scheme), strings.Clone(u.Host)} }
-
 func (o origin) hostname() string { return (&url.URL{Host: o.Host}).Hostname() }
 
 func (o origin) String() string { return o.Scheme + "://" + o.Host }
@@ -47,8 +43,8 @@ type kind string
 const (
 	kindFile        kind = "file"
 	kindAbsent      kind = "absent"
-	kindWithheld    kind = "withheld"
-	kindUnreachable kind = "unreachable"
+	kindWithheld         = kind(Withheld)
+	kindUnreachable      = kind(Unreachable)
 	// kindMoved is a redirect to another origin's /robots.txt. The fetch ends
 	// there, and whoever needs the rules asks the cache for that origin. So both
 	// origins share one copy, and no fetch ever waits for another.
@@ -75,11 +71,8 @@ type outcome struct {
 // in the cache.
 type entry struct {
 	outcome
-	err      error
-	rules    *Rules  // of a kindFile
-	matcher  Matcher // the rules, or what Transport.Reader made of the file
-	sitemaps string  // one a line
-	text     *string // of a kindFile, if the cache keeps it
+	content
+	err error
 
 	// barred is the redirect that the caller who asked could not follow, though
 	// others may. Such a failure is not shared, and binds only callers like that one.
@@ -91,6 +84,32 @@ type entry struct {
 
 	stamp   string    // of the State's record
 	recheck time.Time // when to see whether the State still has that record
+}
+
+// content is what a bot keeps of a file. It is zero for any other outcome.
+type content struct {
+	rules    *Rules
+	matcher  Matcher // the rules, or what Transport.Reader made of the file
+	sitemaps string  // one a line
+	text     *string // if the cache keeps it
+}
+
+// read gives e the content of body, and reports whether that is text.
+func (t *Transport) read(e *entry, body []byte, key cacheKey) bool {
+	names := t.Names
+	if len(names) == 0 {
+		names = []string{strings.TrimPrefix(key.names, t.names)}
+	}
+	f := Parse(body)
+	rules := f.choose(names, t.BothGroups)
+	e.content = content{rules: rules, matcher: rules, sitemaps: strings.Join(f.Sitemaps(), "\n")}
+	if t.Reader != nil && !f.binary {
+		e.matcher = t.Reader(body[:min(len(body), MaxSize)], names, t.BothGroups)
+	}
+	if t.cache.keepsText.Load() {
+		e.text = new(string(body))
+	}
+	return !f.binary
 }
 
 // expires returns when e must be replaced.
@@ -145,7 +164,7 @@ func (e *entry) size() int {
 // fail turns e into a failure that follows the given number of others.
 func (e *entry) fail(err error, earlier int, retryAfter time.Duration) {
 	e.outcome = outcome{Kind: kindUnreachable, Status: e.Status, Failures: earlier + 1}
-	e.err, e.rules, e.matcher, e.sitemaps = err, nil, nil, ""
+	e.content, e.err = content{}, err
 	pause := min(firstPause<<min(earlier, 16), lastPause)
 	e.fetched, e.pause = time.Now(), max(pause, min(retryAfter, MaxRefresh))
 }

@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -68,6 +69,8 @@ func (*DisallowedError) Refused() bool { return true }
 // A StateError reports that the shared [State] failed. Without it nobody can
 // tell whether a copy still holds, so the request was not sent.
 type StateError = state.Error
+
+func stateDown(err error) bool { return errors.As(err, new(*StateError)) }
 
 // A urlError reports a URL for which no robots.txt can answer.
 type urlError struct{ err error }

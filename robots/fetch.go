@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,98 +46,74 @@ var (
 // Whatever a site does makes an entry. An error means that there is nothing to
 // remember: ctx ended, the policy changed, or the first request was held back.
 func (t *Transport) fetch(ctx context.Context, f *flight, old *entry) (*entry, []byte, error) {
-	e, q := new(entry), f.query
-	u, via := q.robotsURL(), q.redirect()
+	e, u, via := new(entry), f.robotsURL(), f.redirect()
 	for spelt := u; ; {
-		req := t.request(f.hop(ctx, u, e.Redirects == 0), q, spelt, via)
-		source := ""
-		if e.Redirects > 0 {
+		first, source := e.Redirects == 0, ""
+		if !first {
 			source = u.String()
 		}
+		req := t.request(f.hop(ctx, u, first), f.userAgent, spelt, via)
 		conditional := old != nil && old.Source == source && old.condition(req.Header)
 
 		r, err := t.send(req)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return nil, nil, ctx.Err()
-		}
-		if _, stateDown := errors.AsType[*StateError](err); stateDown || errors.Is(err, layer.ErrRestart) {
+		case stateDown(err), errors.Is(err, layer.ErrRestart), first && layer.Refused(err):
 			return nil, nil, err
-		}
-		if e.Redirects == 0 {
-			if layer.Refused(err) {
-				return nil, nil, err
-			}
+		case first:
 			e.left = r.left
 		}
-		e.fetched = time.Now()
-		if r.Response != nil {
-			e.Status = r.StatusCode
-		}
-		if err == nil && !t.current(e, e.fetched) {
-			err = errStale
-		}
-		if errors.Is(err, layer.ErrPersonal) {
-			e.barred = u
-			e.fail(err, 0, min(lastPause, t.refresh()))
-			return e, nil, nil
-		}
-		if err != nil {
-			e.fail(err, old.failures(), 0)
-			return e, nil, nil
+		if e.fetched = time.Now(); r.Response != nil {
+			e.Status, e.Challenge = r.StatusCode, challenge.Detect(r.StatusCode, r.Header, r.body)
 		}
 
-		switch e.Challenge = challenge.Detect(r.StatusCode, r.Header, r.body); {
+		switch {
+		case errors.Is(err, layer.ErrPersonal):
+			e.barred = u
+			e.fail(err, 0, min(lastPause, t.refresh()))
+		case err != nil || !t.current(e, e.fetched):
+			e.fail(cmp.Or(err, errStale), old.failures(), 0)
 		case e.Challenge != "":
 			e.Kind = kindWithheld
-		case challenge.Toll(r.StatusCode, r.Header, r.body) != "":
-			e.Kind, e.err = kindWithheld, errors.New("crawlers are asked to pay "+challenge.Toll(r.StatusCode, r.Header, r.body))
 		case r.StatusCode == http.StatusNotModified && conditional:
-			redirects := e.Redirects
-			e.outcome, e.rules, e.matcher, e.sitemaps, e.text = old.outcome, old.rules, old.matcher, old.sitemaps, old.text
-			e.Redirects = redirects
-			return e, nil, nil
-		case isRedirect(r.StatusCode):
+			e.outcome, e.Redirects, e.content = old.outcome, e.Redirects, old.content
+		case r.StatusCode/100 == 3 && r.StatusCode != http.StatusNotModified:
 			via = r.Response
-			if u, spelt = t.nextHop(e, q.origin, via); u != nil {
+			if u, spelt = t.nextHop(e, f.origin, via); u != nil {
 				continue
 			}
 			// The count lives on in case the origin that it moved to cannot be asked.
 			e.Failures = old.failures()
-		default:
-			e.Kind = kindOf(r.StatusCode)
-		}
-		switch e.Kind {
-		case kindUnreachable:
-			pause, _ := layer.RetryAfter(r.StatusCode, r.Header, e.fetched)
-			e.fail(nil, old.failures(), pause)
-		case kindFile:
-			e.ETag, e.LastModified, e.Source = validator(r.Header, "Etag"), validator(r.Header, "Last-Modified"), source
-			if t.read(e, r.body, q.cacheKey) {
+		case r.StatusCode/100 == 2:
+			e.Kind, e.Source = kindFile, source
+			e.ETag, e.LastModified = validator(r.Header, "Etag"), validator(r.Header, "Last-Modified")
+			if t.read(e, r.body, f.cacheKey) {
 				return e, r.body, nil
 			}
 			e.fail(errBinary, old.failures(), 0)
+		default:
+			e.noFile(r, old.failures())
 		}
 		return e, nil, nil
 	}
 }
 
-// kindOf says what a status means (RFC 9309, section 2.3.1). It is stricter
-// than the RFC, for which every 4xx allows everything.
-func kindOf(status int) kind {
-	switch {
-	case status/100 == 2:
-		return kindFile
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return kindWithheld
-	case status == http.StatusTooManyRequests, status == challenge.StatusRejected:
-		return kindUnreachable
-	case status/100 == 4:
-		return kindAbsent
+// noFile records what an error status means (RFC 9309, section 2.3.1). It is
+// stricter than the RFC, for which every 4xx allows everything.
+func (e *entry) noFile(r reply, earlierFailures int) {
+	switch price := challenge.Toll(r.StatusCode, r.Header, r.body); {
+	case price != "":
+		e.Kind, e.err = kindWithheld, errors.New("crawlers are asked to pay "+price)
+	case r.StatusCode == http.StatusUnauthorized, r.StatusCode == http.StatusForbidden:
+		e.Kind = kindWithheld
+	case r.StatusCode/100 == 4 && !layer.Throttles(r.StatusCode):
+		e.Kind = kindAbsent
+	default:
+		pause, _ := layer.RetryAfter(r.StatusCode, r.Header, e.fetched)
+		e.fail(nil, earlierFailures, pause)
 	}
-	return kindUnreachable
 }
-
-func isRedirect(status int) bool { return status/100 == 3 && status != http.StatusNotModified }
 
 // nextHop returns the URL to ask after a redirect, in canonical form and as the site
 // spells it. If the fetch ends here, it returns nil and says why in e.
@@ -153,8 +130,8 @@ func (t *Transport) nextHop(e *entry, from origin, resp *http.Response) (u, spel
 		e.Kind, e.err = kindWithheld, errors.New("a redirect with no usable Location")
 	case e.Redirects > maxRedirects:
 		e.Kind, e.err = kindWithheld, errRedirects
-	case u.RequestURI() == robotsPath && originOf(u) != from && !pauses:
-		e.Kind, e.MovedTo = kindMoved, new(originOf(u))
+	case u.RequestURI() == robotsPath && canon.Origin(u) != from.String() && !pauses:
+		e.Kind, e.MovedTo = kindMoved, &origin{strings.Clone(u.Scheme), strings.Clone(u.Host)} // not the whole Location
 	case strings.HasSuffix(u.Path, "robots.txt"), t.MayFollow != nil && t.MayFollow(u):
 		return u, canon.Spelt(u, to)
 	default:
@@ -163,13 +140,13 @@ func (t *Transport) nextHop(e *entry, from origin, resp *http.Response) (u, spel
 	return nil, nil
 }
 
-func (t *Transport) request(ctx context.Context, q query, u *url.URL, via *http.Response) *http.Request {
+func (t *Transport) request(ctx context.Context, userAgent string, u *url.URL, via *http.Response) *http.Request {
 	req := &http.Request{
 		Method: http.MethodGet, URL: u, Host: u.Host, Header: http.Header{}, Response: via,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 	}
-	if q.userAgent != "" {
-		req.Header.Set("User-Agent", q.userAgent)
+	if userAgent != "" {
+		req.Header.Set("User-Agent", userAgent)
 	} else if len(t.Names) > 0 {
 		req.Header.Set("User-Agent", t.Names[0])
 	}

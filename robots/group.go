@@ -49,21 +49,19 @@ type reading struct {
 }
 
 func (f reading) rules(tokens []string, both bool) *Rules {
-	r := new(Rules)
-	for _, name := range tokens {
+	r, hasDelay := new(Rules), false
+	add := func(name string) {
 		if g, ok := f.merge(name); ok {
-			r.groups = append(r.groups, g)
+			r.groups, r.delay, hasDelay = append(r.groups, g), max(r.delay, g.delay), hasDelay || g.hasDelay
 		}
+	}
+	for _, name := range tokens {
+		add(name)
 	}
 	if both || len(r.groups) == 0 {
-		if g, ok := f.merge(everyone); ok {
-			r.groups = append(r.groups, g)
-		}
+		add(everyone)
 	}
-	for _, g := range r.groups {
-		r.delay = max(r.delay, g.delay)
-	}
-	if !slices.ContainsFunc(r.groups, func(g group) bool { return g.hasDelay }) {
+	if !hasDelay {
 		r.delay = f.leadingDelay()
 	}
 	return r

@@ -3,8 +3,10 @@ package robots
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
+	"github.com/botiquette/botiquette/internal/layer"
 	"github.com/botiquette/botiquette/internal/state"
 )
 
@@ -66,19 +68,14 @@ func (l lease) hold(ctx context.Context) (held context.Context, confirm func() e
 		return err
 	}
 	confirm = func() error { return renew(lease{l.store, l.origin, l.holder, underWay}) }
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for held.Err() == nil {
-			select {
-			case <-time.After(renewEvery):
-				_ = renew(l) // which ends held if it fails
-			case <-held.Done():
-			}
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for layer.Sleep(held, renewEvery) == nil {
+			_ = renew(l) // which ends held if it fails
 		}
-	}()
+	})
 	return held, confirm, func() {
 		cancel(nil)
-		<-done
+		renewing.Wait()
 	}
 }

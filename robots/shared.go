@@ -151,7 +151,6 @@ func (t *Transport) fetchShared(ctx context.Context, f *flight, cached *entry) (
 	}
 	// A State that cannot write is left with the lease, so that the site is not
 	// asked again for every caller.
-	_, stateDown := errors.AsType[*StateError](err)
-	release = err != nil && (!stateDown || ctx.Err() != nil)
+	release = err != nil && (!stateDown(err) || ctx.Err() != nil)
 	return e, err
 }

@@ -3,8 +3,6 @@ package robots
 import (
 	"context"
 	"net/url"
-
-	"github.com/botiquette/botiquette/internal/canon"
 )
 
 // KeepText makes the cache keep each file's text beside its rules from now on.
@@ -21,12 +19,9 @@ func (t *Transport) KeepText() {
 // It calls [Transport.KeepText]. A file that was read before that call is read
 // again: from the State, or else from the site.
 func (t *Transport) Text(ctx context.Context, u *url.URL) (text string, found bool, err error) {
-	if u, err = canon.URL(u); err != nil {
-		return "", false, urlError{err}
-	}
 	t.KeepText()
 	for {
-		a, err := t.resolve(ctx, u, "")
+		u, a, err := t.ask(ctx, u)
 		switch {
 		case err != nil:
 			return "", false, err

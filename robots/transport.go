@@ -229,17 +229,22 @@ func (t *Transport) CloseIdleConnections() {
 // The error is a [*DisallowedError], a [*StateError], that of ctx, or the one
 // with which Fetcher held back the request for robots.txt.
 func (t *Transport) Check(ctx context.Context, u *url.URL) (Permit, error) {
-	if !t.known(u) {
-		var err error
-		if u, err = canon.URL(u); err != nil {
-			return Permit{}, urlError{err}
-		}
-	}
-	a, err := t.resolve(ctx, u, "")
+	u, a, err := t.ask(ctx, u)
 	if err != nil {
 		return Permit{}, err
 	}
 	return t.judge(u, a)
+}
+
+// ask returns u in canonical form, and the answer that governs it.
+func (t *Transport) ask(ctx context.Context, u *url.URL) (_ *url.URL, a answer, err error) {
+	if !t.known(u) {
+		if u, err = canon.URL(u); err != nil {
+			return nil, a, urlError{err}
+		}
+	}
+	a, err = t.resolve(ctx, u, "")
+	return u, a, err
 }
 
 // known reports, with no allocation, that u is as good as canonical: its origin
@@ -257,56 +262,50 @@ func (t *Transport) known(u *url.URL) bool {
 }
 
 func (t *Transport) judge(u *url.URL, a answer) (Permit, error) {
-	if err := t.refusal(u, a.entry); err != nil {
-		return Permit{}, err
+	e, p := a.entry, Permit{Fetched: a.fetched, Expires: a.expires, Rules: noRules}
+	if e.Kind != kindFile {
+		if err := t.refusal(u, e); err != nil {
+			return Permit{}, err
+		}
+		p.Decision = Decision{Allowed: true, Note: notes[e.Kind]}
+		return p, nil
 	}
-	p := Permit{Fetched: a.fetched, Expires: a.expires, Rules: noRules}
-	switch a.entry.Kind {
-	case kindAbsent:
-		p.Decision = Decision{Allowed: true, Note: "the site has no robots.txt"}
-	case kindWithheld:
-		p.Decision = Decision{Allowed: true, Note: "the site withholds its robots.txt"}
-	default:
-		p.Decision, p.CrawlDelay, p.Rules = a.entry.matcher.Decide(u), a.entry.matcher.CrawlDelay(), a.entry.rules
-	}
+	p.Decision, p.CrawlDelay, p.Rules = e.matcher.Decide(u), e.matcher.CrawlDelay(), e.rules
 	if !p.Decision.Allowed {
-		return Permit{}, &DisallowedError{URL: u.String(), Reason: ByRule, Decision: p.Decision, Status: a.entry.Status}
+		return Permit{}, &DisallowedError{URL: u.String(), Reason: ByRule, Decision: p.Decision, Status: e.Status}
 	}
 	for _, use := range t.Uses {
-		if line := p.Rules.Against(u, use); line != "" {
-			return Permit{}, &DisallowedError{URL: u.String(), Reason: ByUse, Decision: Decision{Note: "the site's " + line + " is against " + use}, Status: a.entry.Status}
+		if line := e.rules.Against(u, use); line != "" {
+			return Permit{}, &DisallowedError{URL: u.String(), Reason: ByUse, Decision: Decision{Note: "the site's " + line + " is against " + use}, Status: e.Status}
 		}
 	}
 	return p, nil
 }
 
+// notes explain the decisions for which there is no file.
+var notes = map[kind]string{
+	kindAbsent:      "the site has no robots.txt",
+	kindWithheld:    "the site withholds its robots.txt",
+	kindUnreachable: "robots.txt is unreachable",
+}
+
 // refusal returns the error for u if e forbids its whole origin.
 func (t *Transport) refusal(u *url.URL, e *entry) error {
-	switch {
-	case e.Kind == kindUnreachable:
-		err := &DisallowedError{URL: u.String(), Reason: Unreachable, Decision: Decision{Note: "robots.txt is unreachable"}, Status: e.Status, Err: e.err}
-		if !errors.Is(e.err, layer.ErrPersonal) {
-			err.RetryAt = e.retry()
-		}
-		return err
-	case e.Kind == kindWithheld && !t.AllowWithheld:
-		return &DisallowedError{
-			URL: u.String(), Reason: Withheld, Decision: Decision{Note: "the site withholds its robots.txt"},
-			Status: e.Status, Challenge: e.Challenge, Err: e.err,
-		}
+	if e.Kind != kindUnreachable && (e.Kind != kindWithheld || t.AllowWithheld) {
+		return nil
 	}
-	return nil
+	err := &DisallowedError{URL: u.String(), Reason: Reason(e.Kind), Decision: Decision{Note: notes[e.Kind]}, Status: e.Status, Challenge: e.Challenge, Err: e.err}
+	if e.Kind == kindUnreachable && !errors.Is(e.err, layer.ErrPersonal) {
+		err.RetryAt = e.retry()
+	}
+	return err
 }
 
 // Sitemaps returns the absolute URLs of the sitemaps that the robots.txt of u's
 // origin lists, even if it disallows u. Where there is no file to read, it
 // returns the error of [Transport.Check], if any.
 func (t *Transport) Sitemaps(ctx context.Context, u *url.URL) ([]string, error) {
-	u, err := canon.URL(u)
-	if err != nil {
-		return nil, urlError{err}
-	}
-	a, err := t.resolve(ctx, u, "")
+	u, a, err := t.ask(ctx, u)
 	if err != nil {
 		return nil, err
 	}
@@ -330,22 +329,4 @@ func (t *Transport) refresh() time.Duration {
 		return MaxRefresh
 	}
 	return min(t.Refresh, MaxRefresh)
-}
-
-// read gives e the rules and the sitemaps of body, and reports whether that is text.
-func (t *Transport) read(e *entry, body []byte, key cacheKey) bool {
-	names := t.Names
-	if len(names) == 0 {
-		names = []string{strings.TrimPrefix(key.names, t.names)}
-	}
-	f := Parse(body)
-	e.sitemaps = strings.Join(f.Sitemaps(), "\n")
-	if t.cache.keepsText.Load() {
-		e.text = new(string(body))
-	}
-	e.rules = f.choose(names, t.BothGroups)
-	if e.matcher = e.rules; t.Reader != nil && !f.binary {
-		e.matcher = t.Reader(body[:min(len(body), MaxSize)], names, t.BothGroups)
-	}
-	return !f.binary
 }
