@@ -300,13 +300,3 @@ func TestStartSaysWhatIsWrong(t *testing.T) {
 	_, err = UserAgent(t.Context(), Config{Program: "chromium"})
 	assert.ErrorContains(t, err, "not found")
 }
-
-func FuzzParseURL(f *testing.F) {
-	f.Add("/100%?a=%zz#%4")
-	f.Add("/a%2Fb%")
-	f.Fuzz(func(t *testing.T, path string) {
-		if u, err := parseURL(shop + "/" + path); err == nil {
-			assert.Equal(t, "shop.example", u.Host)
-		}
-	})
-}

@@ -125,17 +125,17 @@ func (b *Browser) answer(x *exchange) (*reply, error) {
 
 // translate builds the request that Go sends. via is the redirect that led to it, or nil.
 func (x *exchange) translate(via *http.Response) error {
-	u, err := parseURL(x.Request.URL)
-	if err != nil {
-		return x.refuse(fetch.RuleURL, err.Error())
-	}
 	for _, entry := range x.Request.PostDataEntries {
 		if entry.Bytes == nil {
 			return x.refuse(RuleChannel, "the request's body is a stream")
 		}
 		x.body = append(x.body, entry.Bytes...)
 	}
-	if x.req, err = http.NewRequest(x.Request.Method, u.String(), bytes.NewReader(x.body)); err != nil {
+	u, err := canon.Parse(x.Request.URL)
+	if err == nil {
+		x.req, err = http.NewRequest(x.Request.Method, u.String(), bytes.NewReader(x.body))
+	}
+	if err != nil {
 		return x.refuse(fetch.RuleURL, err.Error())
 	}
 	for name, value := range x.Request.Headers {

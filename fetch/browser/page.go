@@ -38,7 +38,7 @@ type Page struct {
 // status such as 404 is a page. A navigation that is refused or fails, or meets
 // a challenge, is a [*RequestError], and the tab stays where it was.
 func (b *Browser) Load(ctx context.Context, address string) (*Page, error) {
-	u, err := parseURL(address)
+	u, err := canon.Parse(address)
 	var target *url.URL
 	if err == nil {
 		target, err = canon.URL(u)
@@ -105,29 +105,13 @@ func (b *Browser) evaluate(ctx context.Context, script string, result any) error
 	return json.Unmarshal(reply.Result.Value, result)
 }
 
-var percent = regexp.MustCompile(`%(?:[[:xdigit:]]{2})?`)
-
-// parseURL reads an address as Chromium writes it, which may hold a % that escapes nothing.
-func parseURL(address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	if _, stray := errors.AsType[url.EscapeError](err); stray {
-		return url.Parse(percent.ReplaceAllStringFunc(address, func(s string) string {
-			if len(s) == 3 {
-				return s
-			}
-			return "%25"
-		}))
-	}
-	return u, err
-}
+var percent = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 
 // sameAddress gives one spelling to an address that Go and Chromium escape differently.
 func sameAddress(address string) string {
 	address, _, _ = strings.Cut(address, "#")
 	return percent.ReplaceAllStringFunc(address, func(s string) string {
-		if c, err := url.PathUnescape(s); err == nil {
-			return c
-		}
-		return s
+		c, _ := url.PathUnescape(s) // it is a whole escape
+		return c
 	})
 }

@@ -67,3 +67,13 @@ func FuzzSpelt(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("/100%?a=%zz#%4")
+	f.Add("/a%2Fb%")
+	f.Fuzz(func(t *testing.T, path string) {
+		if u, err := canon.Parse("https://shop.example/" + path); err == nil {
+			assert.Equal(t, "shop.example", u.Host)
+		}
+	})
+}
