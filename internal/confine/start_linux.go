@@ -52,18 +52,12 @@ func Start(cmd *exec.Cmd, addresses []string) ([]net.Listener, error) {
 		return nil, fmt.Errorf("the system gives no network namespace: %w", cmp.Or(errors.Unwrap(err), err))
 	}
 
-	listeners := make([]net.Listener, len(addresses))
-	for i := range listeners {
-		if listeners[i], err = receive(pair[0]); err != nil {
-			for _, l := range listeners[:i] {
-				_ = l.Close()
-			}
-			_ = cmd.Process.Kill()
-			_ = cmd.Wait()
-			return nil, err
-		}
+	listeners, err := receive(pair[0], len(addresses))
+	if err != nil {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
 	}
-	return listeners, nil
+	return listeners, err
 }
 
 // privileged reports whether this process may set up a network without a user
@@ -75,9 +69,9 @@ func privileged() bool {
 	return err == nil && os.Geteuid() == 0 && sets[0].Effective&needed == needed
 }
 
-// receive reads one message of the helper: a listener, or else the text of an error.
-func receive(socket int) (net.Listener, error) {
-	text, control := make([]byte, 1024), make([]byte, unix.CmsgSpace(4))
+// receive reads the helper's one message: its listeners, or else the text of an error.
+func receive(socket, count int) (listeners []net.Listener, err error) {
+	text, control := make([]byte, 1024), make([]byte, unix.CmsgSpace(4*count))
 	n, controlSize, _, _, err := unix.Recvmsg(socket, text, control, unix.MSG_CMSG_CLOEXEC)
 	if err != nil {
 		return nil, err
@@ -87,12 +81,12 @@ func receive(socket int) (net.Listener, error) {
 		return nil, errors.New(cmp.Or(string(text[:n]), "the process ended before it had a network"))
 	}
 	fds, err := unix.ParseUnixRights(&messages[0])
-	if err != nil {
-		return nil, err
+	for _, fd := range fds {
+		f := os.NewFile(uintptr(fd), "listener")
+		l, listening := net.FileListener(f) // with its own copy
+		listeners, err = append(listeners, l), errors.Join(err, listening, f.Close())
 	}
-	f := os.NewFile(uintptr(fds[0]), "listener")
-	defer f.Close() //nolint:errcheck // the listener has its own copy
-	return net.FileListener(f)
+	return listeners, err
 }
 
 // The helper runs in init, which stays on one thread: capabilities belong to a thread.
@@ -114,8 +108,7 @@ func setUp(addresses []string) error {
 	if err := startLoopback(); err != nil {
 		return fmt.Errorf("the system does not let the namespace have a loopback interface: %w", err)
 	}
-	// All are opened before any is sent, so that an error is the first message.
-	var files []*os.File
+	var fds []int
 	for _, address := range addresses {
 		l, err := net.Listen("tcp", address)
 		if err != nil {
@@ -125,17 +118,13 @@ func setUp(addresses []string) error {
 		if err != nil {
 			return err
 		}
-		files = append(files, f)
+		defer f.Close() //nolint:errcheck // the parent has its own copy
+		fds = append(fds, int(f.Fd()))
 	}
 	if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
 		return err
 	}
-	for _, f := range files {
-		if err := unix.Sendmsg(parentFD, []byte{0}, unix.UnixRights(int(f.Fd())), nil, 0); err != nil {
-			return err
-		}
-	}
-	return nil
+	return unix.Sendmsg(parentFD, []byte{0}, unix.UnixRights(fds...), nil, 0)
 }
 
 func startLoopback() error {
