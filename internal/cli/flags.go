@@ -65,14 +65,13 @@ func (f *Flags) Bot(p *Program, config fetch.Config) (*fetch.Bot, io.Closer, err
 // BotUnder is [Flags.Bot] for a command that has loaded the policy itself.
 func (f *Flags) BotUnder(p *Program, pol policy.Policy, config fetch.Config) (*fetch.Bot, io.Closer, error) {
 	config.AllowPrivate = config.AllowPrivate || f.AllowPrivate
+	var err error
 	if f.EgressProxy != "" {
-		var err error
 		if config.Proxy, err = url.Parse(f.EgressProxy); err != nil { // whose text would show a password
 			return nil, nil, errors.New("--egress-proxy must be like http://proxy.example:3128")
 		}
 	}
 	if f.Key != "" {
-		var err error
 		if config.Key, err = signing.LoadKey(f.Key); err != nil {
 			return nil, nil, err
 		}
@@ -83,7 +82,7 @@ func (f *Flags) BotUnder(p *Program, pol policy.Policy, config fetch.Config) (*f
 		}
 		return nil, nil, pol.Errorf("signature_agent", "the policy promises signed requests, but there is no key; add --key FILE, or remove signature_agent")
 	}
-	if why := unverifiable(pol, config); why != "" {
+	if why := unverifiable(pol, config.Key != nil, config.AllowPrivate); why != "" {
 		p.Notef("requests go unsigned: %s", why)
 		pol.SignatureAgent = ""
 	}
@@ -91,29 +90,28 @@ func (f *Flags) BotUnder(p *Program, pol policy.Policy, config fetch.Config) (*f
 		config.Observe = p.explain(config.Observe)
 	}
 
-	var run running
-	var err error
+	run := running{state: io.NopCloser(nil)}
 	if config.State == nil {
 		if config.State, run.state, err = p.OpenState(f.State); err != nil {
 			return nil, nil, err
 		}
 	}
 	if run.bot, err = fetch.New(pol, config); err != nil {
-		return nil, nil, errors.Join(err, run.Close())
+		return nil, nil, errors.Join(err, run.state.Close())
 	}
 	return run.bot, run, nil
 }
 
 // unverifiable says why no site could verify a signature, if that is so. Such
 // a signature is worse than none.
-func unverifiable(pol policy.Policy, config fetch.Config) string {
+func unverifiable(pol policy.Policy, hasKey, allowPrivate bool) string {
 	agent, err := fetch.ParseSite(pol.SignatureAgent)
 	switch {
-	case config.Key == nil:
+	case !hasKey:
 		return "to sign them, add --key FILE and the --signature-agent ORIGIN that publishes it"
 	case pol.SignatureAgent == "":
 		return "no site can check the key until --signature-agent ORIGIN says where it is published"
-	case err == nil && canon.Loopback(agent.Hostname()) && !config.AllowPrivate:
+	case err == nil && canon.Loopback(agent.Hostname()) && !allowPrivate:
 		return "no public site can fetch the key from " + pol.SignatureAgent + "; publish it on an https origin"
 	}
 	return ""
@@ -126,11 +124,6 @@ type running struct {
 }
 
 func (r running) Close() error {
-	if r.bot != nil {
-		r.bot.CloseIdleConnections()
-	}
-	if r.state == nil {
-		return nil
-	}
+	r.bot.CloseIdleConnections()
 	return r.state.Close()
 }

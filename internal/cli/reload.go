@@ -7,13 +7,21 @@ import (
 	"syscall"
 
 	"github.com/botiquette/botiquette/fetch"
-	"github.com/botiquette/botiquette/signing"
 )
 
 // ReloadOnHangup has each SIGHUP put bot under the policy as the flags then find
 // it, until ctx ends. A policy with a mistake is reported, and changes nothing.
 func (f *Flags) ReloadOnHangup(ctx context.Context, p *Program, bot *fetch.Bot) {
-	p.OnHangup(ctx, func() error { return f.reload(p, bot) })
+	p.OnHangup(ctx, func() error {
+		pol, err := f.LoadPolicy(p)
+		if err != nil {
+			return err
+		}
+		if f.Key != "" && unverifiable(pol, true, f.AllowPrivate) != "" {
+			pol.SignatureAgent = "" // as at the start
+		}
+		return bot.Reload(pol)
+	})
 }
 
 // OnHangup calls reload at each SIGHUP until ctx ends, and notes how it went.
@@ -36,15 +44,4 @@ func (p *Program) OnHangup(ctx context.Context, reload func() error) {
 			}
 		}
 	}()
-}
-
-func (f *Flags) reload(p *Program, bot *fetch.Bot) error {
-	pol, err := f.LoadPolicy(p)
-	if err != nil {
-		return err
-	}
-	if f.Key != "" && unverifiable(pol, fetch.Config{Key: new(signing.Key), AllowPrivate: f.AllowPrivate}) != "" {
-		pol.SignatureAgent = "" // as at the start
-	}
-	return bot.Reload(pol)
 }

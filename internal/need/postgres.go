@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -48,10 +47,7 @@ func Postgres(t testing.TB) string {
 	must(os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o644))
 	must(run("initdb", "--username=test", "--pwfile=password", "--auth=password", "--encoding=UTF8", "--no-locale", "--no-sync"))
 
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(err)
-	port := listener.Addr().(*net.TCPAddr).Port
-	must(listener.Close())
+	port := freePort(t)
 	must(run("pg_ctl", "start", "--wait", "--log=log", "-o",
 		fmt.Sprintf("-h 127.0.0.1 -p %d -c unix_socket_directories= -c fsync=off -c shared_buffers=16MB", port)))
 	t.Cleanup(func() {
