@@ -41,7 +41,7 @@ func (rs *redirects) add(req *http.Request, resp *http.Response) {
 	if resp.StatusCode/100 != 3 || location == "" {
 		return
 	}
-	target, err := req.URL.Parse(location)
+	target, err := canon.Parse(location)
 	if err != nil {
 		return
 	}
@@ -52,7 +52,7 @@ func (rs *redirects) add(req *http.Request, resp *http.Response) {
 	if req.Method == http.MethodGet && req.Header["Cookie"] == nil && req.Header["Authorization"] == nil {
 		header["Set-Cookie"] = resp.Header["Set-Cookie"]
 	}
-	rs.keep(target, &http.Response{StatusCode: resp.StatusCode, Header: header.Clone(), Body: http.NoBody, Request: from})
+	rs.keep(req.URL.ResolveReference(target), &http.Response{StatusCode: resp.StatusCode, Header: header.Clone(), Body: http.NoBody, Request: from})
 }
 
 // keep remembers that resp leads to target.

@@ -41,3 +41,10 @@ func TestRememberedRedirectsStayWithinTheirBound(t *testing.T) {
 		assert.NotNil(t, rs.take(&url.URL{Scheme: "https", Host: "shop.example", Path: fmt.Sprint("/", c.count-1)}))
 	}
 }
+
+func TestARedirectWithABarePercentIsRemembered(t *testing.T) {
+	var rs redirects
+	from := &http.Request{URL: &url.URL{Scheme: "https", Host: "shop.example"}}
+	rs.add(from, &http.Response{StatusCode: http.StatusFound, Header: http.Header{"Location": {"https://other.example/100%-wool"}}})
+	assert.NotNil(t, rs.take(&url.URL{Scheme: "https", Host: "other.example", Path: "/100%-wool"}))
+}
