@@ -601,6 +601,19 @@ func TestSitemaps(t *testing.T) {
 	})
 }
 
+func TestTextOfAFileThatWasReadWithoutIt(t *testing.T) {
+	scenario(t, always(nothing), func(t *testing.T, w world) {
+		refused(t, check(t, w.tr, home), robots.ByRule)
+		for range 2 {
+			text, found, err := w.tr.Text(t.Context(), parse("https://Shop.Example/a"))
+			require.NoError(t, err)
+			assert.True(t, found)
+			assert.Equal(t, nothing.Body, text)
+		}
+		assert.Len(t, w.Log(), map[bool]int{false: 2, true: 1}[w.tr.State != nil], "the State has the text, if there is one")
+	})
+}
+
 func TestCachedCheckAllocatesNothing(t *testing.T) {
 	tr := &robots.Transport{Names: bot, Base: serving(noCart.Body)}
 	ctx, u := t.Context(), at("/products.json?page=2")
