@@ -150,3 +150,8 @@ func TestJoinedFilesKeepEveryLine(t *testing.T) {
 
 	assert.True(t, robots.Parse(file("User-agent: *|\uFEFFDisallow: /a")).For("StoreWatch").Allows(at("/a")), "as at Google")
 }
+
+func TestAUseMayBeInAnyCase(t *testing.T) {
+	rules := robots.Parse(file("User-agent: *|Content-Usage: train-ai=n")).For("StoreWatch")
+	assert.Equal(t, "Content-Usage", rules.Against(at("/"), "AI-Train"))
+}

@@ -59,7 +59,7 @@ func (r *Rules) Against(u *url.URL, use string) string {
 		return "Content-Signal"
 	}
 	stated := Unstated
-	for _, name := range usageNames[use] {
+	for _, name := range usageNames[strings.ToLower(use)] {
 		stated = max(stated, r.ContentUsage(u, name))
 	}
 	if stated == Unstated { // these cover every use that a line does not name
