@@ -77,7 +77,8 @@ func (t *Transport) fetch(ctx context.Context, f *flight, old *entry) (*entry, [
 		case e.Challenge != "":
 			e.Kind = kindWithheld
 		case r.StatusCode == http.StatusNotModified && conditional:
-			e.outcome, e.Redirects, e.content = old.outcome, e.Redirects, old.content
+			e.Kind, e.Status, e.content = old.Kind, old.Status, old.content
+			e.ETag, e.LastModified, e.Source = old.ETag, old.LastModified, old.Source
 		case r.StatusCode/100 == 3 && r.StatusCode != http.StatusNotModified:
 			via = r.Response
 			if u, spelt = t.nextHop(e, f.origin, via); u != nil {
