@@ -82,6 +82,22 @@ func TestScrub(t *testing.T) {
 		Scrub(`<meta property=og:url content="https://shop.example/s?q=jo@example.com"><button data-url="/more?tel=415-555-0132">More</button>`))
 }
 
+func TestScrubLinkedData(t *testing.T) {
+	const (
+		before = `<script type="application/ld+json">{"@type": "Product", "sku": "4155550132", "image": "/hat@2x.png", "name": "A \"hat\"", "date": "2024-03-09", `
+		after  = `, "url": "https:\/\/shop.example\/p\/hat"}</script>`
+	)
+	for data, want := range map[string]string{
+		`"item": "https:\/\/shop.example\/s?q=jo%40example.com"`:               `"item": "WITHHELD"`,
+		`"sameAs": ["/s?x=1\u0026tel=415-555-0132", "/about"]`:                 `"sameAs": ["WITHHELD", "/about"]`,
+		`"author": {"name": "jo\u0040example.com"}`:                            `"author": {"name": "WITHHELD"}`,
+		`"text": "Too small.` + "\n" + `Write to jo@example.com",`:             `"text": "WITHHELD",`,
+		`"telephone": "415 555 0132", "address": {"streetAddress":"7 Elm St"}`: `"telephone": "WITHHELD", "address": {"streetAddress":"WITHHELD"}`,
+	} {
+		assert.Equal(t, before+want+after, Scrub(before+data+after))
+	}
+}
+
 func FuzzScrub(f *testing.F) {
 	f.Add(`<a href="/s?q=jo@example.com">jo</a><svg><a href=?q=415-555-0132 /><!-- x`)
 	f.Fuzz(func(t *testing.T, page string) {
