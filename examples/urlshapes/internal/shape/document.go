@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/botiquette/botiquette/examples/urlshapes/internal/acting"
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/saved"
 )
 
@@ -52,7 +53,6 @@ var (
 	buying = regexp.MustCompile(`(?i)add.?to.?(?:cart|bag|basket|trolley)|cart.?add|buy (?:it )?now|in den warenkorb|au panier|al carrito|a la cesta|al carrello|in winkelwagen|カートに`)
 	// buyLabel is the whole text of a button. As a link or among other words it may lead anywhere.
 	buyLabel = regexp.MustCompile(`(?i)^(?:buy|order now|pre-?order|(?:jetzt )?kaufen|acheter|comprar|acquista|kopen|köp|kjøp|køb|osta|kup|do koszyka|купить|в корзину)$`)
-	acting   = regexp.MustCompile(`(?i)add.?to|[/?&=_-](?:add|remove|delete|wishlist|compare|log-?out|sign-?out|subscribe|unsubscribe|vote)(?:[/?&=.]|$)|[?&]action=`)
 	framing  = regexp.MustCompile(`(?i)^(?:(?:site|page|main|global)[-_]?)?(?:header|footer|nav|navbar|navigation|menu|banner|contentinfo)$`)
 )
 
@@ -104,10 +104,10 @@ func (d *document) isShown(address string) bool {
 	return len(links) > 1 && links[0].pictured && links[1].text != ""
 }
 
-// resolve returns the absolute form of a link to a web page, or "".
+// resolve returns the absolute form of a link to a web page, or "" for any other, and for one that acts.
 func (d *document) resolve(href string) string {
 	u, err := d.base.Parse(strings.TrimSpace(href))
-	if err != nil || href == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || href == "" || u.Scheme != "http" && u.Scheme != "https" || acting.Is(u) {
 		return ""
 	}
 	return u.String()
@@ -174,7 +174,7 @@ func (r *reader) walk(n *html.Node, at place) (b box) {
 	if n.Data == "h1" && !at.frame {
 		b.heading, r.heading = true, cmp.Or(r.heading, b.text)
 	}
-	if href := r.resolve(attr(n, "href")); n.Data == "a" && href != "" && !acting.MatchString(href) {
+	if href := r.resolve(attr(n, "href")); n.Data == "a" && href != "" {
 		r.links = append(r.links, link{url: href, text: b.text, rel: attr(n, "rel"), frame: at.frame, footer: at.footer, list: at.list, pictured: b.picture})
 		if at.crumbs {
 			r.crumbs = append(r.crumbs, r.links[len(r.links)-1])

@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/botiquette/botiquette/examples/internal/outage"
+	"github.com/botiquette/botiquette/examples/urlshapes/internal/acting"
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/personal"
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/saved"
 	"github.com/botiquette/botiquette/fetch"
@@ -131,7 +132,9 @@ func (r *run) refine(ctx context.Context, links map[saved.Step]saved.Page, showi
 }
 
 func (r *run) load(ctx context.Context, p saved.Page) (ok bool, err error) {
-	if r.guide.Tried(p.URL); p.Step != saved.Home && personal.In(p.URL) { // structured data links to pages too
+	r.guide.Tried(p.URL)
+	// Sitemaps and structured data lead to such addresses too.
+	if u, err := url.Parse(p.URL); p.Step != saved.Home && (personal.In(p.URL) || err == nil && acting.Is(u)) {
 		return false, nil
 	}
 	return r.step(ctx, p, func() (*browser.Page, error) { return r.browser.Load(ctx, p.URL) })
