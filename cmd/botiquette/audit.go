@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
 	"regexp"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/botiquette/botiquette/fetch/policy"
 	"github.com/botiquette/botiquette/fetch/publish"
 	"github.com/botiquette/botiquette/internal/cli"
+	"github.com/botiquette/botiquette/internal/loose"
 )
 
 type auditCmd struct {
@@ -76,11 +76,9 @@ func (c *auditCmd) options(p *cli.Program) (opts audit.Options, err error) {
 		opts.Site = site.Host
 	}
 	for _, text := range c.TrustedProxy {
-		prefix, err := netip.ParsePrefix(text)
-		if addr, notAddr := netip.ParseAddr(text); notAddr == nil {
-			prefix = netip.PrefixFrom(addr, addr.BitLen())
-		} else if err != nil {
-			return opts, fmt.Errorf("--trusted-proxy: %q is not an address or a range; write one like 192.0.2.7 or 192.0.2.0/24", text)
+		prefix, err := loose.Prefix(text)
+		if err != nil {
+			return opts, fmt.Errorf("--trusted-proxy: %w", err)
 		}
 		opts.Proxies = append(opts.Proxies, prefix)
 	}

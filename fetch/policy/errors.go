@@ -78,18 +78,25 @@ func (r *report) err() error {
 }
 
 // oneOf returns the choice that value spells, in any case, or reports it.
-func (r *report) oneOf(field, value string, choices ...string) string {
+func oneOf[T ~string](r *report, field string, value T, choices ...T) T {
+	var names []string
 	for _, choice := range choices {
-		if strings.EqualFold(value, choice) {
+		if strings.EqualFold(string(value), string(choice)) {
 			return choice
 		}
+		names = append(names, string(choice))
 	}
-	if near, ok := nearest(value, choices); ok {
+	if near, ok := nearest(string(value), names); ok {
 		r.failf(field, "unknown value %.60q; did you mean %q?", value, near)
 	} else {
-		r.failf(field, "unknown value %.60q; write one of: %s", value, strings.Join(choices, ", "))
+		r.failf(field, "unknown value %.60q; write one of: %s", value, strings.Join(names, ", "))
 	}
 	return value
+}
+
+// someOf is oneOf for each entry of a list. It drops repeats.
+func someOf[T ~string](r *report, field string, list []T, choices ...T) []T {
+	return unique(each(field, list, func(field string, value T) T { return oneOf(r, field, value, choices...) }))
 }
 
 // nearest returns the choice that word is most likely a slip for.

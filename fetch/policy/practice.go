@@ -22,19 +22,6 @@ type Practice struct {
 	Also []string
 }
 
-func (p *Practice) schema() func(value) {
-	yes := either("false", "true")
-	return section(keys{
-		"own_domains":         into(&p.OwnDomains, yes),
-		"page_limit":          into(&p.PageLimit, nonZero(parseCount, "write the most pages in a visit, or remove it")),
-		"schedule":            into(&p.Schedule, prose),
-		"merchant_signatures": into(&p.MerchantSignatures, yes),
-		"forms":               into(&p.Forms, text),
-		"scripts":             into(&p.NoScripts, either("true", "false")),
-		"also":                into(&p.Also, listOf(prose)),
-	})
-}
-
 // resolvePage checks what only the bot's page uses.
 func (p *Policy) resolvePage(r *report) {
 	p.DisplayName = r.prose("display_name", p.DisplayName)
@@ -49,7 +36,7 @@ func (p *Policy) resolvePage(r *report) {
 	practice.Schedule = r.prose("practice.schedule", practice.Schedule)
 	practice.Also = each("practice.also", practice.Also, r.prose)
 	if practice.Forms != "" {
-		practice.Forms = r.oneOf("practice.forms", practice.Forms, "none", "search")
+		practice.Forms = oneOf(r, "practice.forms", practice.Forms, "none", "search")
 	}
 	if practice.NoScripts && p.UserAgent == Browser {
 		r.failf("practice.scripts", "a bot with user_agent: browser runs a page's scripts; remove one of the two")

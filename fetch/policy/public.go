@@ -1,8 +1,11 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -17,14 +20,8 @@ func (p Pace) UnnamedPace() Limit {
 		return p.UnnamedSites
 	}
 	most := Limit{Every: p.Host.Every, Burst: p.Host.Burst, Concurrent: p.Host.Concurrent}
-	widen := func(l Limit) {
+	for _, l := range append(slices.Collect(maps.Values(p.Sites)), cmp.Or(p.UnnamedSites, most)) {
 		most = Limit{Every: min(most.Every, l.Every), Burst: max(most.Burst, l.Burst), Concurrent: max(most.Concurrent, l.Concurrent)}
-	}
-	for _, l := range p.Sites {
-		widen(l)
-	}
-	if p.UnnamedSites != (Limit{}) {
-		widen(p.UnnamedSites)
 	}
 	return most
 }
@@ -37,73 +34,32 @@ func (p Policy) Public() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var allow []object
-	for _, r := range p.Allow {
-		allow = append(allow, objectOf("path", r.Path, "every", r.Every, "paged_by", r.PagedBy, "after_failure_of", r.AfterFailureOf, "why", r.Why))
-	}
-	var egress any = p.Egress
-	if list, plain := p.Egress[""]; plain && len(p.Egress) == 1 {
-		egress = list
-	}
-	var refresh any = p.Robots.Refresh
-	if p.Robots.PerVisit {
-		refresh = "visit"
-	}
-	limit := func(l Limit) object {
-		return objectOf("every", l.Every, "burst", l.Burst, "concurrent", l.Concurrent, "jitter", l.Jitter, "rest", l.Rest)
-	}
-	practice := objectOf("own_domains", p.Practice.OwnDomains, "page_limit", p.Practice.PageLimit, "schedule", p.Practice.Schedule,
-		"merchant_signatures", p.Practice.MerchantSignatures, "forms", p.Practice.Forms, "also", p.Practice.Also)
-	if p.Practice.NoScripts {
-		practice = append(practice, "scripts", false)
-	}
-	data, err := json.Marshal(objectOf(
-		"format", 1, "name", p.Name, "display_name", p.DisplayName, "version", p.Version, "former_names", p.FormerNames,
-		"url", p.URL, "page_url", p.PageURL, "contact", p.Contact, "contact_url", p.ContactURL, "privacy_url", p.PrivacyURL,
-		"purpose", p.Purpose, "data", p.Data, "uses", p.Uses, "practice", practice,
-		"user_agent", p.UserAgent, "signature_agent", p.SignatureAgent, "signature", objectOf("form", p.Signature.Form, "cover", p.Signature.Cover),
-		"egress", egress, "services", p.Services,
-		"methods", p.Methods, "allow", allow, "deny", p.Deny, "never", p.Never,
-		"robots", objectOf("refresh", refresh, "groups", choice(p.Robots.BothGroups, "own", "both"),
-			"withheld", choice(p.Robots.AllowWithheld, "disallow", "allow"), "max_crawl_delay", p.Robots.MaxCrawlDelay),
-		"pace", objectOf("host", limit(p.Pace.Host), "domain", limit(p.Pace.Domain), "unnamed_sites", limit(p.Pace.UnnamedPace()),
-			"global", limit(p.Pace.Global), "assets", limit(p.Pace.Assets)),
-		"max_wait", p.MaxWait, "retries", p.Retries, "timeout", p.Timeout, "min_speed", p.MinSpeed,
-	), jsontext.WithIndent("  "), jsontext.EscapeForJS(true), json.Deterministic(true)) // YAML takes a bare U+2028 for a line break
+	p.MaxBody, p.Pace.Sites, p.Pace.UnnamedSites = 0, nil, p.Pace.UnnamedPace()
+	marshalers := json.JoinMarshalers(
+		json.MarshalToFunc(func(enc *jsontext.Encoder, r *Rule) error { return r.schema().MarshalJSONTo(enc) }),
+		json.MarshalToFunc(func(enc *jsontext.Encoder, d time.Duration) error {
+			return json.MarshalEncode(enc, wording.Duration(d))
+		}),
+	)
+	// YAML takes a bare U+2028 for a line break, so it is escaped as for JavaScript.
+	data, err := json.Marshal(p.schema(), json.WithMarshalers(marshalers), json.Deterministic(true), jsontext.WithIndent("  "), jsontext.EscapeForJS(true))
 	return append(data, '\n'), err
 }
 
-func choice(second bool, names ...string) string {
-	if second {
-		return names[1]
+// MarshalJSONTo writes the keys that are set, as an object.
+func (ks keys) MarshalJSONTo(enc *jsontext.Encoder) error {
+	err := enc.WriteToken(jsontext.BeginObject)
+	for _, k := range ks {
+		if k.isSet() {
+			err = errors.Join(err, enc.WriteToken(jsontext.String(k.name)), json.MarshalEncode(enc, k.public))
+		}
 	}
-	return names[0]
+	return errors.Join(err, enc.WriteToken(jsontext.EndObject))
 }
 
-// An object holds names and values in turn, in the order in which they are written.
-type object []any
-
-// objectOf leaves out the values that are zero.
-func objectOf(namesAndValues ...any) (o object) {
-	for pair := range slices.Chunk(namesAndValues, 2) {
-		if d, ok := pair[1].(time.Duration); ok && d != 0 {
-			pair[1] = wording.Duration(d)
-		}
-		if !reflect.ValueOf(pair[1]).IsZero() {
-			o = append(o, pair...)
-		}
+func (k key) isSet() bool {
+	if inner, ok := k.public.(keys); ok {
+		return slices.ContainsFunc(inner, key.isSet)
 	}
-	return o
-}
-
-func (o object) MarshalJSONTo(enc *jsontext.Encoder) error {
-	if err := enc.WriteToken(jsontext.BeginObject); err != nil {
-		return err
-	}
-	for _, v := range o {
-		if err := json.MarshalEncode(enc, v); err != nil {
-			return err
-		}
-	}
-	return enc.WriteToken(jsontext.EndObject)
+	return !reflect.ValueOf(k.public).IsZero()
 }

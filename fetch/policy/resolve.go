@@ -90,7 +90,7 @@ func (p *Policy) resolveIdentity(r *report) {
 		c, _ := utf8.DecodeRuneInString(p.URL[i:])
 		r.failf("url", "%q cannot stand in a User-Agent header; write it as %s, or a host name in its xn-- form", c, strings.ReplaceAll(url.QueryEscape(string(c)), "+", "%20"))
 	}
-	p.UserAgent = Style(r.oneOf("user_agent", string(cmp.Or(p.UserAgent, Plain)), string(Plain), string(Compatible), string(Browser)))
+	p.UserAgent = oneOf(r, "user_agent", cmp.Or(p.UserAgent, Plain), Plain, Compatible, Browser)
 	p.Contact = r.prose("contact", p.Contact)
 	p.Purpose = r.prose("purpose", p.Purpose)
 	p.Data = r.prose("data", p.Data)
@@ -126,7 +126,7 @@ func (r *report) prose(field, s string) string {
 }
 
 func (p *Policy) resolveSigning(r *report) {
-	p.Signature.Form = r.oneOf("signature.form", cmp.Or(p.Signature.Form, "string"), "string", "dictionary", "directory")
+	p.Signature.Form = oneOf(r, "signature.form", cmp.Or(p.Signature.Form, "string"), "string", "dictionary", "directory")
 	if p.SignatureAgent != "" {
 		switch u, err := webAddress(p.SignatureAgent); {
 		case err != nil:
@@ -141,9 +141,7 @@ func (p *Policy) resolveSigning(r *report) {
 			r.failf("signature_agent", "is an origin, with no path; write %s", canon.Origin(u))
 		}
 	}
-	p.Signature.Cover = unique(each("signature.cover", p.Signature.Cover, func(field, part string) string {
-		return r.oneOf(field, part, "@method", "@path")
-	}))
+	p.Signature.Cover = someOf(r, "signature.cover", p.Signature.Cover, "@method", "@path")
 }
 
 func (p *Policy) resolveEgress(r *report) {
@@ -179,9 +177,7 @@ func (p *Policy) resolveScope(r *report) {
 	if len(p.Methods) == 0 {
 		p.Methods = []string{"GET", "HEAD"}
 	}
-	p.Methods = unique(each("methods", p.Methods, func(field, method string) string {
-		return r.oneOf(field, method, "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
-	}))
+	p.Methods = someOf(r, "methods", p.Methods, "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 	if len(p.Allow) == 0 {
 		r.failf("allow", `is required; list the paths that the bot reads, as in allow: [{path: "/*"}] for all of them`)
 	}
@@ -207,12 +203,8 @@ func (p *Policy) resolveScope(r *report) {
 		deny = append(deny, widen(pattern)...)
 	}
 	p.Deny = unique(deny)
-	p.Uses = unique(each("uses", p.Uses, func(field string, use Use) Use {
-		return Use(r.oneOf(field, string(use), string(Search), string(AIInput), string(AITrain)))
-	}))
-	p.Never = unique(each("never", p.Never, func(field string, area Area) Area {
-		return Area(r.oneOf(field, string(area), string(Cart), string(Checkout), string(Account)))
-	}))
+	p.Uses = someOf(r, "uses", p.Uses, Search, AIInput, AITrain)
+	p.Never = someOf(r, "never", p.Never, Cart, Checkout, Account)
 }
 
 func (r *report) pattern(field, pattern string) string {

@@ -3,7 +3,6 @@ package policy
 import (
 	"fmt"
 	"math"
-	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
@@ -90,16 +89,4 @@ func parseCount(s string) (int, error) {
 		return 0, fmt.Errorf("%.60q is not a whole number; write only digits, as in 4", s)
 	}
 	return n, nil
-}
-
-// parsePrefix reads an address range, or one address as a range of one.
-func parsePrefix(s string) (netip.Prefix, error) {
-	if addr, err := netip.ParseAddr(s); err == nil {
-		return netip.PrefixFrom(addr, addr.BitLen()), nil
-	}
-	prefix, err := netip.ParsePrefix(s)
-	if err != nil {
-		return prefix, fmt.Errorf("%.60q is not an address or a range; write one like 192.0.2.7 or 192.0.2.0/28", s)
-	}
-	return prefix, nil
 }

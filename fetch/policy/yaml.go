@@ -2,7 +2,6 @@ package policy
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -77,16 +76,20 @@ func (v value) fields(known keys) {
 	if yamlfile.IsNull(v.node) {
 		return
 	}
-	names := slices.Sorted(maps.Keys(known))
+	var names []string
+	for _, k := range known {
+		names = append(names, k.name)
+	}
+	slices.Sort(names)
 	if !v.isMapping() {
 		v.failAt(v.node.Line, v.field, `takes lines of "key: value", with a space after the colon; the keys are %s`, strings.Join(names, ", "))
 		return
 	}
-	for key, entry := range v.entries() {
-		if read, ok := known[key]; ok {
-			read(entry)
+	for name, entry := range v.entries() {
+		if i := slices.IndexFunc(known, func(k key) bool { return k.name == name }); i >= 0 {
+			known[i].read(entry)
 		} else {
-			entry.failf("unknown key; %s", advice(key, entry, names))
+			entry.failf("unknown key; %s", advice(name, entry, names))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package loose reads dates and units of time as sites write them.
+// Package loose reads dates, units of time and address ranges as people write them.
 package loose
 
 import (
