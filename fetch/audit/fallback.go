@@ -67,10 +67,10 @@ func (a *Auditor) grant(of pageHop, n int) (found bool) {
 // keep the bot from it. A path with an interval can: another caller may be first.
 func (a *Auditor) expectPageHop(r *request, hop pageHop) {
 	target, _ := r.location()
-	if target == nil || a.forbids(target) {
+	if target == nil {
 		return
 	}
-	if rule, _ := a.scope.Allow(target); rule.Every == 0 && rule.AfterFailureOf == "" {
+	if rule, ok := a.scope.Permits(target); ok && rule.Every == 0 && rule.AfterFailureOf == "" {
 		*a.pageHops.at(target.String(), r.Time, a.patience()) = hop
 	}
 }

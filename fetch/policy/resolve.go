@@ -230,10 +230,8 @@ func (p *Policy) checkFallbacks(r *report) {
 			r.failf(field, "%.100q is a pattern; name one exact path, as in after_failure_of: /", rule.AfterFailureOf)
 			continue
 		}
-		first, allowed := scope.Allow(u)
-		_, denied := scope.Deny(u)
-		_, never := scope.Never(u)
-		if !allowed || denied || never {
+		first, ok := scope.Permits(u)
+		if !ok {
 			r.failf(field, "the policy does not allow %.100q, so it can never fail; allow it, or name a path that is allowed", rule.AfterFailureOf)
 			continue
 		}

@@ -76,6 +76,14 @@ func loosePattern(written string) pattern {
 	return p
 }
 
+// Permits reports whether a request for u may leave, and under which rule.
+func (s *Scope) Permits(u *url.URL) (Rule, bool) {
+	rule, allowed := s.Allow(u)
+	_, denied := s.Deny(u)
+	_, never := s.Never(u)
+	return rule, allowed && !denied && !never
+}
+
 // Allow returns the most specific rule that allows u: an exact path before a
 // pattern, and a longer pattern before a shorter one.
 func (s *Scope) Allow(u *url.URL) (Rule, bool) {

@@ -145,9 +145,8 @@ func (b *bot) rules() []policy.Rule {
 		if err != nil || strings.Contains(rule.Path, "*") {
 			return false
 		}
-		_, denied := scope.Deny(u)
-		_, never := scope.Never(u)
-		return denied || never
+		_, ok := scope.Permits(u)
+		return !ok
 	})
 }
 
