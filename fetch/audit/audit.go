@@ -82,7 +82,7 @@ type Auditor struct {
 	memory
 
 	report Report
-	doubts [doubtKinds]tally
+	doubts []tally // in order of first use
 	unseen unseen
 }
 

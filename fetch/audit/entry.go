@@ -58,7 +58,8 @@ const (
 
 	fAllHeaders // an object that holds every header of the request
 	fAllReplyHeaders
-	fSomeHeaders // an object that holds those which the site chose to log
+	fSomeHeaders  // an object that holds those which the site chose to log
+	fCaddyRequest // the object in which Caddy describes the request
 
 	fWrapped // a line in another format
 	fKind    // fKind and fLevel are for format.message

@@ -67,17 +67,16 @@ func Logs(ctx context.Context, p policy.Policy, opts Options, logs ...Log) (*Rep
 			return nil, err
 		}
 	}
-	readers, skipped := make([]*reader, len(logs)), &skipped{names: a.names}
+	readers := make([]*reader, len(logs))
 	for i, log := range logs {
-		if readers[i], err = newReader(log, custom, skipped); err != nil {
+		if readers[i], err = a.newReader(log, custom); err != nil {
 			return nil, fileError(log.Name, err)
 		}
 	}
 	if err := a.judgeAll(ctx, readers); err != nil {
 		return nil, err
 	}
-	r := &a.report
-	r.Lines, r.Others = r.Lines+skipped.messages+skipped.unreadable, r.Others+skipped.messages
-	r.Unreadable, r.unreadableOwn, r.UnreadableLines = skipped.unreadable, skipped.own, skipped.first
+	a.report.Lines += a.report.messages + a.report.Unreadable
+	a.report.Others += a.report.messages
 	return a.Report(), nil
 }

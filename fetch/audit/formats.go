@@ -9,13 +9,12 @@ import (
 // A format describes one maker's log. The syntax that holds its fields is read
 // elsewhere: JSON, a layout, or W3C's columns.
 type format struct {
-	name   string
 	marker string           // a name that only this format has
-	fields map[string]field // by the maker's names; a dot leads into a JSON object
+	fields map[string]field // by the maker's names
 
-	// chunked says that the log comes as many small files, whose names do not
-	// show what belongs together.
-	chunked bool
+	// series is set if the log comes in chunks: many small files, whose names do
+	// not show what belongs together.
+	series string
 	// message reports whether an entry is something other than a client's request.
 	message func(*entry) bool
 	// tidy undoes the maker's own escapes and habits.
@@ -27,7 +26,7 @@ var jsonFormats = []*format{nginx, caddy, cloudflare, docker, cloudFront, nginx}
 
 // nginx's variables also name the fields of every layout.
 var nginx = &format{
-	name: "nginx", marker: "http_user_agent",
+	marker: "http_user_agent",
 	fields: map[string]field{
 		"time_local": fEnd, "time_iso8601": fEnd, "msec": fExactEnd, "request_time": fSeconds,
 		"remote_addr": fPeer, "http_x_forwarded_for": fForwarded, "proxy_add_x_forwarded_for": fForwarded,
@@ -58,19 +57,17 @@ var apacheDirectives = map[string]string{
 }
 
 var (
-	alb = &format{name: "AWS ALB", chunked: true, fields: nginx.fields}
+	alb = &format{series: "AWS ALB", fields: nginx.fields}
 
 	albLayout, _ = newLayout(alb, `$type $time_iso8601 $elb $remote_addr $target $t1 $t2 $t3 $status $target_status $in $out `+
 		`"$request" "$http_user_agent" $cipher $tls $group "$trace" "$sni" "$certificate" $rule $start_time "`)
 )
 
 var caddy = &format{
-	name: "Caddy", marker: "ts",
+	marker: "ts",
 	fields: map[string]field{
 		"logger": fKind, "level": fLevel, "ts": fEnd, "duration": fGoDuration, "status": fStatus,
-		"request.remote_addr": fPeer, "request.remote_ip": fPeer, "request.client_ip": fClient,
-		"request.method": fMethod, "request.host": fHost, "request.uri": fTarget, "request.tls": fScheme,
-		"request.headers": fAllHeaders, "resp_headers": fAllReplyHeaders,
+		"request": fCaddyRequest, "resp_headers": fAllReplyHeaders,
 	},
 	message: func(e *entry) bool {
 		logger := e.text[fKind]
@@ -88,8 +85,13 @@ var caddy = &format{
 	},
 }
 
+var caddyRequest = map[string]field{
+	"remote_addr": fPeer, "remote_ip": fPeer, "client_ip": fClient,
+	"method": fMethod, "host": fHost, "uri": fTarget, "tls": fScheme, "headers": fAllHeaders,
+}
+
 var cloudflare = &format{
-	name: "Cloudflare", marker: "EdgeStartTimestamp", chunked: true,
+	series: "Cloudflare", marker: "EdgeStartTimestamp",
 	fields: map[string]field{
 		"EdgeStartTimestamp": fStart, "EdgeEndTimestamp": fEnd, "EdgeResponseStatus": fStatus, "ClientIP": fClient,
 		"ClientRequestMethod": fMethod, "ClientRequestScheme": fScheme, "ClientRequestHost": fHost,
@@ -103,14 +105,14 @@ var cloudflare = &format{
 }
 
 var docker = &format{
-	name: "Docker", marker: "stream",
+	marker: "stream",
 	fields: map[string]field{"log": fWrapped, "stream": fKind},
 }
 
 // A W3C log is CloudFront's if it has that format's marker, and otherwise IIS's.
 var (
 	cloudFront = &format{
-		name: "CloudFront", marker: "x-edge-location", chunked: true,
+		series: "CloudFront", marker: "x-edge-location",
 		fields: map[string]field{
 			"date": fDate, "time": fEnd, "time-taken": fSeconds, "c-ip": fPeer, "x-forwarded-for": fForwarded, "sc-status": fStatus,
 			"cs-method": fMethod, "cs-protocol": fScheme, "x-host-header": fHost, "cs(Host)": fServer,
@@ -130,7 +132,6 @@ var (
 	escapedTwice = regexp.MustCompile(`%25([[:xdigit:]]{2})`)
 
 	iis = &format{
-		name: "IIS",
 		fields: map[string]field{
 			"date": fDate, "time": fEnd, "time-taken": fMillis, "c-ip": fPeer, "X-Forwarded-For": fForwarded, "cs(X-Forwarded-For)": fForwarded,
 			"cs-method": fMethod, "cs-host": fHost, "cs(Host)": fHost, "cs-uri-stem": fPath, "cs-uri-query": fQuery,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,14 +31,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	var groups []group
 	for _, kind := range r.Kinds() {
-		g := group{Kind: kind, Count: r.Counts[kind]}
-		for _, b := range r.Breaches {
-			if b.Kind == kind {
-				g.Breaches = append(g.Breaches, b)
-			}
-		}
-		g.More = g.Count - len(g.Breaches)
-		groups = append(groups, g)
+		listed := slices.DeleteFunc(slices.Clone(r.Breaches), func(b Breach) bool { return b.Kind != kind })
+		groups = append(groups, group{kind, r.Counts[kind], r.Counts[kind] - len(listed), listed})
 	}
 	return reportTemplate().Execute(w, map[string]any{
 		"Report": r, "Summary": r.summary(), "Page": r.page, "Groups": groups, "Chart": r.timeline.chart(), "Shown": 3,

@@ -9,39 +9,15 @@ import (
 
 var errJSON = errors.New("not one whole JSON object: each entry must be on one line")
 
-// jsonKeys says what the keys of an object hold.
-type jsonKeys map[string]jsonKey
-
-type jsonKey struct {
-	field field
-	inner jsonKeys
-}
-
-var keysOf = func() map[*format]jsonKeys {
-	headers := jsonKeys{}
+// innerFields names what is inside the fields that are objects.
+var innerFields = func() [fieldCount]map[string]field {
+	headers := map[string]field{}
 	for f, name := range headerNames {
 		if name != "" {
-			headers[name], headers[strings.ToLower(name)] = jsonKey{field: field(f)}, jsonKey{field: field(f)}
+			headers[name], headers[strings.ToLower(name)] = field(f), field(f)
 		}
 	}
-	all := map[*format]jsonKeys{}
-	for _, format := range jsonFormats {
-		all[format] = jsonKeys{}
-		for name, f := range format.fields {
-			keys, key := all[format], jsonKey{field: f}
-			if outer, inner, ok := strings.Cut(name, "."); ok {
-				if keys[outer].inner == nil {
-					keys[outer] = jsonKey{inner: jsonKeys{}}
-				}
-				keys, name = keys[outer].inner, inner
-			}
-			if f == fAllHeaders || f == fAllReplyHeaders || f == fSomeHeaders {
-				key.inner = headers
-			}
-			keys[name] = key
-		}
-	}
-	return all
+	return [fieldCount]map[string]field{fAllHeaders: headers, fAllReplyHeaders: headers, fSomeHeaders: headers, fCaddyRequest: caddyRequest}
 }()
 
 // A jsonParser cuts lines of JSON into fields. It gathers a line's values in
@@ -70,7 +46,7 @@ func (p *jsonParser) parse(line string, e *entry) (*format, error) {
 		}
 	}
 	p.values, p.found = p.values[:0], p.found[:0]
-	p.gather(object, keysOf[f])
+	p.gather(object, f.fields)
 	values := string(p.values)
 	for _, v := range p.found {
 		e.set(v.field, values[v.from:v.to])
@@ -78,9 +54,9 @@ func (p *jsonParser) parse(line string, e *entry) (*format, error) {
 	return f, nil
 }
 
-func (p *jsonParser) gather(object *fastjson.Object, keys jsonKeys) {
+func (p *jsonParser) gather(object *fastjson.Object, fields map[string]field) {
 	object.Visit(func(name []byte, v *fastjson.Value) {
-		key, ok := keys[string(name)]
+		f, ok := fields[string(name)]
 		if !ok {
 			return
 		}
@@ -94,9 +70,9 @@ func (p *jsonParser) gather(object *fastjson.Object, keys jsonKeys) {
 		case fastjson.TypeNumber, fastjson.TypeTrue:
 			p.values = v.MarshalTo(p.values)
 		}
-		p.found = append(p.found, jsonValue{key.field, from, len(p.values)})
-		if key.inner != nil {
-			p.gather(v.GetObject(), key.inner)
+		p.found = append(p.found, jsonValue{f, from, len(p.values)})
+		if innerFields[f] != nil {
+			p.gather(v.GetObject(), innerFields[f])
 		}
 	})
 }

@@ -15,11 +15,11 @@ type unseen struct {
 // notes says what the records could not show, and which of it rules out a pass.
 func (a *Auditor) notes() (notes, unsettled []string) {
 	some := func(n int) string { return words.Count(n, "request") }
-	for d, t := range a.doubts {
-		text := strings.TrimSpace(fmt.Sprintf("%s, first at %s, %s %s", some(t.uses), t.first, excuses[d].text, excuses[d].settle))
+	for _, t := range a.doubts {
+		text := strings.TrimSpace(fmt.Sprintf("%s, first at %s, %s %s", some(t.uses), t.first, t.text, t.settle))
 		if t.over > 0 {
 			unsettled = append(unsettled, text)
-		} else if t.uses > 0 {
+		} else {
 			notes = append(notes, "In doubt: "+text)
 		}
 	}

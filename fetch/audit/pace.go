@@ -42,8 +42,8 @@ type host struct {
 	hopURL      string    // that page, if the log shows which
 
 	requests int
-	budgets  *[doubtKinds]budget // nil until one is used
-	recent   []int64             // for the timeline, in Unix milliseconds
+	budgets  map[*doubt]budget
+	recent   []int64 // for the timeline, in Unix milliseconds
 }
 
 // traffic is a stream of requests under one limit.

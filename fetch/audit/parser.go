@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strings"
@@ -42,9 +43,7 @@ func (p *parser) parse(line string, r *Record) error {
 	case f.tidy != nil:
 		f.tidy(&p.entry)
 	}
-	if r.chunked = f.chunked; f.chunked {
-		r.series = f.name
-	}
+	r.series, r.chunked = cmp.Or(f.series, r.series), f.series != ""
 	return p.entry.record(r, &p.clock)
 }
 

@@ -3,6 +3,7 @@ package audit
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -30,23 +31,15 @@ type reader struct {
 	skipping bool // through the rest of such a line
 	unended  bool // the line is the last and has no line break: it may be half written
 	parser   parser
-	skipped  *skipped
+	names    []string // the bot's
+	report   *Report  // of which it writes only what concerns lines that gave no record
 
 	record   Record
 	begun    bool // a record has been taken
 	afterGap bool // records are missing before this one
 }
 
-// skipped counts the lines of all logs that gave no record.
-type skipped struct {
-	names []string // the bot's
-
-	messages, unreadable int
-	own                  int // unreadable lines that name the bot
-	first                []UnreadableLine
-}
-
-func newReader(log Log, custom *layout, skipped *skipped) (*reader, error) {
+func (a *Auditor) newReader(log Log, custom *layout) (*reader, error) {
 	buffered := bufio.NewReaderSize(log.Reader, 32<<10)
 	var in io.Reader = buffered
 	magic, err := buffered.Peek(2)
@@ -61,7 +54,7 @@ func newReader(log Log, custom *layout, skipped *skipped) (*reader, error) {
 	case "\x28\xb5", "\xfd7", "BZ", "PK":
 		return nil, errors.New("the file is zstd, xz, bzip2 or zip: unpack it first")
 	}
-	r := &reader{name: log.Name, rotation: rotationOf(log.Name), parser: parser{custom: custom}, skipped: skipped}
+	r := &reader{name: log.Name, rotation: rotationOf(log.Name), parser: parser{custom: custom}, names: a.names, report: &a.report}
 	r.lines = bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
 	r.lines.Buffer(make([]byte, 16<<10), maxLine+2)
 	r.lines.Split(r.split)
@@ -117,15 +110,12 @@ func (r *reader) next(ctx context.Context) error {
 		case err == nil:
 			return nil
 		case errors.Is(err, errNoRequest):
-			r.skipped.messages++
+			r.report.messages++
 		default:
 			r.unreadable(err)
 		}
 	}
-	if err := r.lines.Err(); err != nil {
-		return err
-	}
-	return io.EOF
+	return cmp.Or(r.lines.Err(), io.EOF)
 }
 
 func (r *reader) parse(text string) error {
@@ -139,12 +129,12 @@ func (r *reader) parse(text string) error {
 var spaces = strings.NewReplacer("%20", " ", "+", " ", "\t", " ", "|", " ", `\`, " ")
 
 func (r *reader) unreadable(why error) {
-	s, place := r.skipped, r.record.Place
-	if s.unreadable++; s.unreadable <= maxListedUnreadable {
-		s.first = append(s.first, UnreadableLine{Reason: printable(why.Error()), Place: place.printable()})
+	report, place := r.report, r.record.Place
+	if report.Unreadable++; report.Unreadable <= maxListedUnreadable {
+		report.UnreadableLines = append(report.UnreadableLines, UnreadableLine{Reason: printable(why.Error()), Place: place.printable()})
 	}
-	if !r.unended && named(spaces.Replace(place.Text), s.names) {
-		s.own++
+	if !r.unended && named(spaces.Replace(place.Text), r.names) {
+		report.unreadableOwn++
 		r.afterGap = true
 	}
 }

@@ -47,7 +47,7 @@ type Record struct {
 
 	series     string // the log, across its rotations
 	afterGap   bool   // records of the series are missing just before it
-	chunked    bool   // as in format
+	chunked    bool   // the series is a format's, not a file's
 	rewritten  bool   // Host or Target may not be spelt as it was sent
 	sharedName bool   // Host is the server's name, which several hosts may share
 
@@ -101,7 +101,7 @@ type request struct {
 	mayBeAgreed bool // the limit being judged may not be the one that binds it
 	cached      bool // it came through a proxy or CDN, which may have answered others itself
 
-	doubts   uint32 // a bit for each excuse that it needed
+	doubts   []*doubt // the excuses that it needed
 	breached bool
 }
 

@@ -83,6 +83,7 @@ type Report struct {
 
 	page          string // of the bot
 	timeline      timeline
+	messages      int  // lines that are the server's own
 	unreadableOwn int  // unreadable lines that name the bot
 	rulesUnknown  bool // some request came under a robots.txt whose text is not known
 }
@@ -148,50 +149,36 @@ func (r *Report) WriteJSON(w io.Writer) error {
 // String returns the report for a person: each breach with its log line, what
 // could not be judged, and the verdict last.
 func (r *Report) String() string {
-	var b strings.Builder
-	section := func(lines []string) {
-		if len(lines) > 0 {
-			b.WriteString(strings.Join(lines, "\n") + "\n\n")
-		}
-	}
-	section(r.breachLines())
-	section(r.unreadableLines())
-	if len(r.Notes) > 0 {
-		section([]string{"What the log cannot show:\n  - " + strings.Join(r.Notes, "\n  - ")})
-	}
-	if len(r.Unsettled) > 0 {
-		section([]string{"Too much in doubt for a pass:\n  - " + strings.Join(r.Unsettled, "\n  - ")})
-	}
-
-	fmt.Fprintf(&b, "Read %s: %d of %s, %d of others, %d unreadable.\n", words.Count(r.Lines, "line"), r.Requests, r.Bot, r.Others, r.Unreadable)
-	b.WriteString(strings.ToUpper(string(r.Verdict)) + ": " + r.summary() + "\n")
-	return b.String()
-}
-
-func (r *Report) breachLines() []string {
-	var lines []string
+	var breaches, unreadable strings.Builder
 	for _, b := range r.Breaches {
-		if lines = append(lines, b.String()); b.Text != "" {
-			lines = append(lines, "    "+b.Text)
+		if fmt.Fprintln(&breaches, b); b.Text != "" {
+			fmt.Fprintf(&breaches, "    %s\n", b.Text)
 		}
 	}
 	for _, kind := range r.Kinds() {
 		if more := r.Counts[kind] - maxListed; more > 0 {
-			lines = append(lines, fmt.Sprintf("... and %d more of the kind %s", more, kind))
+			fmt.Fprintf(&breaches, "... and %d more of the kind %s\n", more, kind)
 		}
 	}
-	return lines
-}
-
-func (r *Report) unreadableLines() []string {
-	var lines []string
 	for _, u := range r.UnreadableLines {
-		lines = append(lines, fmt.Sprintf("%s:%d: unreadable: %s", u.Source, u.Line, u.Reason), "    "+u.Text)
+		fmt.Fprintf(&unreadable, "%s:%d: unreadable: %s\n    %s\n", u.Source, u.Line, u.Reason, u.Text)
 	}
 	if more := r.Unreadable - len(r.UnreadableLines); more > 0 {
-		lines = append(lines, fmt.Sprintf("... and %d more unreadable", more))
+		fmt.Fprintf(&unreadable, "... and %d more unreadable\n", more)
 	}
-	return lines
+	sections := []string{
+		breaches.String(), unreadable.String(), list("What the log cannot show", r.Notes), list("Too much in doubt for a pass", r.Unsettled),
+		fmt.Sprintf("Read %s: %d of %s, %d of others, %d unreadable.\n%s: %s\n",
+			words.Count(r.Lines, "line"), r.Requests, r.Bot, r.Others, r.Unreadable, strings.ToUpper(string(r.Verdict)), r.summary()),
+	}
+	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
+}
+
+func list(title string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return title + ":\n  - " + strings.Join(items, "\n  - ") + "\n"
 }
 
 func (r *Report) summary() string {
@@ -209,8 +196,7 @@ func (r *Report) summary() string {
 	case r.Verdict == Inconclusive:
 		return "no breach is proved, but the log does not clear " + r.Bot + " either."
 	}
-	const layout = "2006-01-02 15:04:05"
-	s := fmt.Sprintf("no breach in %s from %s to %s UTC.", words.Count(r.Requests, "request"), r.From.UTC().Format(layout), r.To.UTC().Format(layout))
+	s := fmt.Sprintf("no breach in %s from %s to %s UTC.", words.Count(r.Requests, "request"), utc(r.From), utc(r.To))
 	if r.InDoubt > 0 {
 		s += fmt.Sprintf(" In doubt: %d, see above.", r.InDoubt)
 	}

@@ -30,7 +30,7 @@ func (b bar) plus(c bar) bar {
 
 // add counts a request that has been judged.
 func (t *timeline) add(r *request) {
-	b := bar{requests: 1, breaches: count(r.breached), doubts: count(r.doubts != 0 && !r.breached)}
+	b := bar{requests: 1, breaches: count(r.breached), doubts: count(r.doubts != nil && !r.breached)}
 	if h := r.host; h != nil && !r.role.asset() {
 		now := r.Time.UnixMilli()
 		for len(h.recent) > 0 && (now-h.recent[0] >= t.window.Milliseconds() || len(h.recent) >= maxRecent) {

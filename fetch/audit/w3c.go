@@ -30,22 +30,17 @@ func (w *w3c) setFields(list string) {
 }
 
 func (w *w3c) parse(line string, e *entry) error {
-	separator := byte(' ')
-	if strings.IndexByte(line, '\t') >= 0 {
-		separator = '\t'
+	separator := " "
+	if strings.Contains(line, "\t") {
+		separator = "\t"
 	}
-	if strings.Count(line, string(separator)) != len(w.columns)-1 {
+	if strings.Count(line, separator) != len(w.columns)-1 {
 		return errColumns
 	}
 	for _, f := range w.columns {
-		end := strings.IndexByte(line, separator)
-		if end < 0 {
-			end = len(line)
-		}
-		if f != fNone {
-			e.set(f, line[:end])
-		}
-		line = line[min(end+1, len(line)):]
+		var value string
+		value, line, _ = strings.Cut(line, separator)
+		e.set(f, value)
 	}
 	return nil
 }
