@@ -80,6 +80,7 @@ type Auditor struct {
 	sortAt int        // the length at which the queue is next sorted
 	spare  []*request // judged, and free to use again
 	memory
+	inputs inputReader
 
 	report Report
 	doubts []tally // in order of first use
@@ -94,11 +95,11 @@ type memory struct {
 	hosts      ledger[string, host]
 	domains    ledger[string, traffic]
 	origins    ledger[originKey, origin]
-	visits     ledger[visitKey, visit]
-	pages      ledger[visitKey, page]
+	visits     ledger[hash, visit]
+	pages      ledger[hash, page]
 	robotsHops ledger[string, robotsHop]
 	pageHops   ledger[string, pageHop]
-	signatures ledger[string, signature]
+	signatures ledger[hash, signature]
 	global     traffic
 }
 

@@ -154,7 +154,10 @@ func (e *entry) record(r *Record, clock *clock) error {
 		r.Body = []byte{}
 	}
 
-	r.Header, r.ReplyHeader = e.header(fAccept, fSignatureAgent), e.header(fLocation, fRetryAfter)
+	r.sent = headers{accept: t[fAccept], dest: t[fDest], signature: t[fSignature], input: t[fSignatureInput], agent: t[fSignatureAgent]}
+	if t[fLocation] != "" || t[fRetryAfter] != "" {
+		r.ReplyHeader = http.Header{"Location": {t[fLocation]}, "Retry-After": {t[fRetryAfter]}}
+	}
 	r.hidesSignature = !e.has(fAllHeaders) && (!e.has(fSignature) || !e.has(fSignatureInput) || !e.has(fSignatureAgent))
 	r.hidesLocation = !e.has(fAllReplyHeaders) && !e.has(fLocation)
 	r.hidesRetryAfter = !e.has(fAllReplyHeaders) && !e.has(fRetryAfter)
@@ -162,23 +165,6 @@ func (e *entry) record(r *Record, clock *clock) error {
 }
 
 func escapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
-
-// noHeaders is shared by the many records that have none to judge. It is never written to.
-var noHeaders = http.Header{}
-
-func (e *entry) header(first, last field) http.Header {
-	h := noHeaders
-	for f := first; f <= last; f++ {
-		if e.text[f] == "" {
-			continue
-		}
-		if len(h) == 0 {
-			h = http.Header{}
-		}
-		h[headerNames[f]] = []string{e.text[f]}
-	}
-	return h
-}
 
 // times works out when the request began and ended.
 func (e *entry) times(r *Record, clock *clock) (err error) {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"hash/maphash"
 	"maps"
 	"time"
 )
@@ -44,6 +45,13 @@ func (l *ledger[K, V]) find(key K, now time.Time) *V {
 	}
 	return nil
 }
+
+// A hash stands for a key that is cut from a line, so that the line can be freed.
+type hash uint64
+
+var seed = maphash.MakeSeed()
+
+func hashOf[T comparable](key T) hash { return hash(maphash.Comparable(seed, key)) }
 
 func later(a, b time.Time) time.Time {
 	if a.After(b) {

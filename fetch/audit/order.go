@@ -32,7 +32,11 @@ type series struct {
 
 // Add takes one record, of the bot or of any other client. Records may come in
 // order of arrival or of ending, and some thousands of the bot's in any order.
-func (a *Auditor) Add(r Record) { a.add(&r) }
+func (a *Auditor) Add(r Record) {
+	r.sent, r.hidesSignature = headersOf(r.Header), r.Header == nil
+	r.hidesLocation, r.hidesRetryAfter = r.ReplyHeader == nil, r.ReplyHeader == nil
+	a.add(&r)
+}
 
 func (a *Auditor) add(r *Record) {
 	a.report.Lines++

@@ -50,7 +50,7 @@ func (a *Auditor) judgePause(r *request) {
 		asked, p.backOff = leastPause, earliest.Add(firstBackOff<<min(p.run, maxDoublings))
 		p.run++
 	}
-	if r.ReplyHeader == nil || r.hidesRetryAfter || a.policy.Services > 1 {
+	if r.hidesRetryAfter || a.policy.Services > 1 {
 		a.unseen.pause++
 		p.status = r.Status
 	} else if until := earliest.Add(min(asked, maxPause)); until.After(p.until) {

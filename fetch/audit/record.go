@@ -52,7 +52,28 @@ type Record struct {
 	sharedName bool   // Host is the server's name, which several hosts may share
 
 	// A log may hold some headers and not others.
+	sent                                           headers
 	hidesSignature, hidesLocation, hidesRetryAfter bool
+}
+
+// headers are those of a request that the audit reads. A map for each line of a
+// log would cost too much.
+type headers struct{ accept, dest, signature, input, agent string }
+
+func headersOf(h http.Header) headers {
+	return headers{
+		accept: h.Get("Accept"), dest: h.Get("Sec-Fetch-Dest"), agent: h.Get("Signature-Agent"),
+		signature: strings.Join(h["Signature"], ","), input: strings.Join(h["Signature-Input"], ","),
+	}
+}
+
+// header returns all that is known of the request's headers.
+func (r *Record) header() http.Header {
+	if r.Header != nil {
+		return r.Header
+	}
+	h := &r.sent
+	return http.Header{"Accept": {h.accept}, "Sec-Fetch-Dest": {h.dest}, "Signature": {h.signature}, "Signature-Input": {h.input}, "Signature-Agent": {h.agent}}
 }
 
 // A Place says where a record was read.
@@ -149,7 +170,7 @@ func (a *Auditor) locate(r *request) error {
 // location returns the canonical target of a redirect. If the record holds the
 // reply's headers, known is true, and a nil URL means that nobody could follow it.
 func (r *request) location() (u *url.URL, known bool) {
-	if r.ReplyHeader == nil || r.hidesLocation {
+	if r.hidesLocation {
 		return nil, false
 	}
 	u, err := canon.Resolve(r.url, r.ReplyHeader.Get("Location"))

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"hash/maphash"
 	"strings"
 	"time"
 
@@ -13,18 +12,13 @@ import (
 // maxRetryWait is how long a failed attempt is remembered for its retry.
 const maxRetryWait = 24 * time.Hour
 
-// A visitKey is the hash of an origin and a path, so that no line stays in memory.
-type visitKey uint64
-
-var seed = maphash.MakeSeed()
-
 // visitKey stands for one page of r's path. The first page has the number "".
-func (r *request) visitKey(number string) visitKey {
-	return visitKey(maphash.Comparable(seed, struct {
+func (r *request) visitKey(number string) hash {
+	return hashOf(struct {
 		originKey
 		path, number string
 		alias        bool
-	}{r.key, r.url.EscapedPath(), number, r.alias}))
+	}{r.key, r.url.EscapedPath(), number, r.alias})
 }
 
 // A visit remembers the requests for one path of one origin.

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"hash/maphash"
 	"net/url"
 	"path"
 	"strings"
@@ -48,8 +47,8 @@ func (a *Auditor) classify(r *request) {
 }
 
 func (a *Auditor) browserRole(r *request) role {
-	accept := r.Header.Get("Accept")
-	switch dest := r.Header.Get("Sec-Fetch-Dest"); {
+	accept := r.sent.accept
+	switch dest := r.sent.dest; {
 	case dest == "document":
 		return rolePage
 	case dest != "":
@@ -86,7 +85,7 @@ func (a *Auditor) judgeAsset(r *request) {
 	}
 	var from *page
 	if u, err := url.Parse(r.Referer); err == nil && r.Referer != "" {
-		from = a.pages.find(visitKey(maphash.String(seed, cmp.Or(u.Path, "/"))), r.Time)
+		from = a.pages.find(hashOf(cmp.Or(u.Path, "/")), r.Time)
 	}
 	if from != nil && !from.opened && r.role == rolePossibleAsset {
 		if from.opened = true; paced() {
@@ -106,7 +105,7 @@ func (a *Auditor) judgeAsset(r *request) {
 		a.suspect(r, doubtAsset)
 		own.opened = true
 	}
-	*a.pages.at(visitKey(maphash.String(seed, r.url.Path)), r.Time, a.patience()) = own
+	*a.pages.at(hashOf(r.url.Path), r.Time, a.patience()) = own
 }
 
 var assetFiles = map[string]bool{

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dunglas/httpsfv"
 	"github.com/lestrrat-go/jwx/v4/jwk"
 	"github.com/yaronf/httpsign"
 )
@@ -28,15 +27,15 @@ const (
 	maxNonceLife = 24 * time.Hour
 )
 
-// A signature is remembered by its nonce until it expires.
+// A signature is remembered until it expires, by its nonce if it has one.
 type signature struct{ host string }
 
 func (a *Auditor) judgeSignature(r *request) {
 	var err error
 	switch {
-	case r.Header == nil || r.hidesSignature:
+	case r.hidesSignature:
 		a.unseen.signature += count(a.policy.SignatureAgent != "")
-	case len(r.Header) > 0 && r.Header.Get("Signature-Agent") == merchantAgent:
+	case r.sent.agent == merchantAgent:
 		a.unseen.keys++
 		err = a.checkMerchant(r)
 	case a.policy.SignatureAgent == "":
@@ -49,7 +48,7 @@ func (a *Auditor) judgeSignature(r *request) {
 }
 
 func (a *Auditor) checkMerchant(r *request) error {
-	s := a.signatures.at(r.Header.Get("Signature"), r.Time, maxNonceLife)
+	s := a.signatures.at(hashOf(r.sent.signature), r.Time, maxNonceLife)
 	if s.host == "" {
 		s.host = r.url.Host
 	}
@@ -60,15 +59,15 @@ func (a *Auditor) checkMerchant(r *request) error {
 }
 
 func (a *Auditor) checkSignature(r *request) error {
-	label, input, err := firstSignature(r.Header)
+	in, err := a.inputs.read(r.sent)
 	if err != nil {
 		return err
 	}
-	if agent := r.Header.Get("Signature-Agent"); !namesAgent(agent, a.policy.SignatureAgent) {
+	if agent := r.sent.agent; !namesAgent(agent, a.policy.SignatureAgent) {
 		return fmt.Errorf("the Signature-Agent is %s, not %s", agent, a.policy.SignatureAgent)
 	}
 
-	created, expires := time.Unix(param[int64](input.Params, "created"), 0), time.Unix(param[int64](input.Params, "expires"), 0)
+	created, expires := time.Unix(in.created, 0), time.Unix(in.expires, 0)
 	skew := a.opts.Tolerance
 	if r.Precision > 0 {
 		skew += clockSkew
@@ -77,52 +76,46 @@ func (a *Auditor) checkSignature(r *request) error {
 		return fmt.Errorf("the signature holds from %s to %s only", created.UTC().Format(time.RFC3339), expires.UTC().Format(time.RFC3339))
 	}
 
-	nonce := param[string](input.Params, "nonce")
-	if nonce == "" {
+	if in.nonce == "" {
 		return errors.New("the signature has no nonce")
 	}
-	// The copies keep the ledger from holding on to the whole log line.
-	s := a.signatures.at(strings.Clone(nonce), r.Time, min(expires.Sub(r.Time), maxNonceLife)+skew)
+	s := a.signatures.at(hashOf(in.nonce), r.Time, min(expires.Sub(r.Time), maxNonceLife)+skew)
 	if s.host != "" {
 		return fmt.Errorf("the signature's nonce was already sent to %s", s.host)
 	}
-	s.host = strings.Clone(r.url.Host)
+	s.host = strings.Clone(r.url.Host) // not to hold on to the whole log line
 
 	if len(a.opts.Keys) == 0 {
 		a.unseen.keys++
 		return nil
 	}
-	return a.verify(r, label, input)
+	return a.verify(r, in)
 }
 
 // verify checks a signature against the bot's keys.
-func (a *Auditor) verify(r *request, label string, input httpsfv.InnerList) error {
-	covers := func(name string) bool {
-		return slices.ContainsFunc(input.Items, func(c httpsfv.Item) bool { return c.Value == name })
-	}
-	if !covers("@authority") {
+func (a *Auditor) verify(r *request, in input) error {
+	if !in.covers("@authority") {
 		return errors.New("the signature does not cover @authority")
 	}
 	// The query is left out, since httpsign fails on one such as "a;b".
 	u := new(url.URL)
 	u.RawPath, _, _ = strings.Cut(r.Target, "?")
 	u.Path, _ = url.PathUnescape(u.RawPath)
-	if covers("@path") && u.EscapedPath() != u.RawPath {
+	if in.covers("@path") && u.EscapedPath() != u.RawPath {
 		// httpsign would escape the path, which was signed as it was sent.
 		a.unseen.keys++
 		return nil
 	}
-	req := &http.Request{Method: r.Method, Host: r.url.Host, URL: u, Header: r.Header}
+	req := &http.Request{Method: r.Method, Host: r.url.Host, URL: u, Header: r.header()}
 	// The times were compared with the log's, and httpsign would use the clock.
 	config := httpsign.NewVerifyConfig().SetVerifyCreated(false).SetRejectExpired(false)
 	for _, key := range a.opts.Keys {
 		verifier, err := httpsign.NewEd25519Verifier(key, config, httpsign.Fields{})
-		if err == nil && len(key) == ed25519.PublicKeySize && httpsign.VerifyRequest(label, *verifier, req) == nil {
+		if err == nil && len(key) == ed25519.PublicKeySize && httpsign.VerifyRequest(in.label, *verifier, req) == nil {
 			return nil
 		}
 	}
-	id := param[string](input.Params, "keyid")
-	if !a.opts.Whole && !slices.ContainsFunc(a.opts.Keys, func(key ed25519.PublicKey) bool { return thumbprint(key) == id }) {
+	if !a.opts.Whole && !slices.ContainsFunc(a.opts.Keys, func(key ed25519.PublicKey) bool { return thumbprint(key) == in.keyID }) {
 		a.suspect(r, doubtUnknownKey)
 		return nil
 	}
@@ -141,31 +134,6 @@ func thumbprint(public ed25519.PublicKey) string {
 	}
 	sum, _ := key.Thumbprint(crypto.SHA256) // it fails only for a key that Import refuses
 	return base64.RawURLEncoding.EncodeToString(sum)
-}
-
-// firstSignature returns the label and input of the request's Web Bot Auth signature.
-func firstSignature(h http.Header) (label string, input httpsfv.InnerList, err error) {
-	if h.Get("Signature") == "" {
-		return "", input, errors.New("the request is not signed")
-	}
-	inputs, err := httpsfv.UnmarshalDictionary(h.Values("Signature-Input"))
-	if err != nil {
-		return "", input, fmt.Errorf("the signature is malformed: %w", err)
-	}
-	for _, label := range inputs.Names() {
-		in, _ := inputs.Get(label)
-		input, isList := in.(httpsfv.InnerList)
-		if isList && param[string](input.Params, "tag") == "web-bot-auth" && strings.Contains(strings.Join(h.Values("Signature"), ","), label+"=:") {
-			return label, input, nil
-		}
-	}
-	return "", input, errors.New("no signature has the tag web-bot-auth")
-}
-
-func param[T any](params *httpsfv.Params, name string) T {
-	v, _ := params.Get(name)
-	t, _ := v.(T)
-	return t
 }
 
 // namesAgent reports whether a Signature-Agent header, in any form, is at the agent's host.
