@@ -159,6 +159,40 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestAnUnknownCDNWithoutForwardedAddresses(t *testing.T) {
+	from := func(addr, line string) string { return strings.ReplaceAll(line, "192.0.2.1", addr) }
+	visitors := func(n int, addr func(i int) string) string {
+		return lines(n, func(i int) string { return from(addr(i), swap(visitor(0), "Mozilla/5.0", fmt.Sprint("Browser/", i%7))) })
+	}
+	edge := func(i int) string { return fmt.Sprint("9.9.9.", i) }
+	otherEdges := func(i int) string { return fmt.Sprintf("9.1.%d.%d", i%5, i) }
+	homes := func(i int) string { return fmt.Sprintf("81.%d.%d.1", i/250, i%250) }
+	named := from("9.9.9.200", ok(0, "/robots.txt")+ok(5, "/admin"))
+	for name, c := range map[string]struct {
+		log  string
+		want audit.Verdict
+	}{
+		"visitors come through the same network": {named + visitors(3, edge), audit.Inconclusive},
+		"and scanners find the origin":           {named + visitors(3, edge) + visitors(50, homes), audit.Inconclusive},
+		"visitors come through other edges":      {named + visitors(40, otherEdges), audit.Inconclusive},
+		"IPv6":                                   {from("2001:db8:1:2::1", ok(0, "/")) + visitors(3, func(i int) string { return fmt.Sprintf("2001:db8:1:%d::2", i) }), audit.Inconclusive},
+
+		"no other visitor":                  {named, audit.Fail},
+		"too few to tell":                   {named + visitors(2, edge), audit.Fail},
+		"visitors come from everywhere":     {named + visitors(50, homes) + visitors(9, func(int) string { return "7.7.7.7" }), audit.Fail},
+		"from more networks than a CDN has": {named + visitors(3, edge) + visitors(5000, homes), audit.Fail},
+		"only the site's own tools":         {named + visitors(9, func(int) string { return "10.0.0.1" }), audit.Fail},
+		"the bot itself comes directly":     {named + visitors(3, edge) + from("8.8.8.1", ok(9, "/robots.txt")), audit.Fail},
+		"nothing was forwarded":             {strings.ReplaceAll(named+visitors(3, edge), "\n", ` "-"`+"\n"), audit.Fail},
+	} {
+		report := run(t, parse(t, storePolicy+"egress: [8.8.8.0/28]"), audit.Options{}, "log", c.log)
+		assert.Equal(t, c.want, report.Verdict, "%s: %s", name, report)
+		if c.want == audit.Inconclusive || c.log == named {
+			assert.Contains(t, report.String(), "--trusted-proxy", name)
+		}
+	}
+}
+
 func TestHTML(t *testing.T) {
 	log := ok(0, "/robots.txt") + swap(visitor(1), "/cart", "/private-visit") + "a visitor's unreadable line\n" +
 		lines(30, func(i int) string { return ok(600, fmt.Sprint("/pages/", i)) }) + ok(day-60, "/<script>alert(1)</script>")

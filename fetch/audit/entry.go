@@ -158,6 +158,7 @@ func (e *entry) record(r *Record, clock *clock) error {
 	if t[fLocation] != "" || t[fRetryAfter] != "" {
 		r.ReplyHeader = http.Header{"Location": {t[fLocation]}, "Retry-After": {t[fRetryAfter]}}
 	}
+	r.hidesForwarded = !e.has(fAllHeaders) && !e.has(fForwarded) && !e.has(fRealIP)
 	r.hidesSignature = !e.has(fAllHeaders) && (!e.has(fSignature) || !e.has(fSignatureInput) || !e.has(fSignatureAgent))
 	r.hidesLocation = !e.has(fAllReplyHeaders) && !e.has(fLocation)
 	r.hidesRetryAfter = !e.has(fAllReplyHeaders) && !e.has(fRetryAfter)

@@ -9,7 +9,7 @@ import (
 
 // unseen counts the requests of which something could not be judged at all.
 type unseen struct {
-	rules, host, end, pause, asset, signature, keys, address, gap int
+	rules, host, end, pause, asset, signature, keys, address, forwarded, gap int
 }
 
 // notes says what the records could not show, and which of it rules out a pass.
@@ -51,6 +51,7 @@ func (a *Auditor) notes() (notes, unsettled []string) {
 	} else {
 		note(u.address, some(u.address)+" had no IP address to check against egress.")
 	}
+	note(u.forwarded, "The log does not hold X-Forwarded-For, and shows no sign of a proxy or CDN. If the site has one, name it with --trusted-proxy.")
 	note(u.gap, "Part of the log is missing or unreadable, and may hold requests for robots.txt.")
 	return notes, unsettled
 }

@@ -24,6 +24,7 @@ type series struct {
 	since      time.Time // from when its records are complete
 	gapUntil   time.Time // the end of a gap that no request of the bot's has followed yet
 	logsRobots bool      // some client's request for robots.txt is in it
+	crowd      crowd
 
 	// reads holds when the bot asked for robots.txt, in order, by the name in the
 	// log. It runs ahead of the records that are judged.
@@ -33,7 +34,7 @@ type series struct {
 // Add takes one record, of the bot or of any other client. Records may come in
 // order of arrival or of ending, and some thousands of the bot's in any order.
 func (a *Auditor) Add(r Record) {
-	r.sent, r.hidesSignature = headersOf(r.Header), r.Header == nil
+	r.sent, r.hidesSignature, r.hidesForwarded = headersOf(r.Header), r.Header == nil, r.Header == nil && r.Forwarded == ""
 	r.hidesLocation, r.hidesRetryAfter = r.ReplyHeader == nil, r.ReplyHeader == nil
 	a.add(&r)
 }
@@ -53,6 +54,7 @@ func (a *Auditor) add(r *Record) {
 	}
 	robots := strings.HasSuffix(r.Target, "/robots.txt")
 	s.logsRobots = s.logsRobots || robots
+	a.noteClient(&s.crowd, r, own)
 	if !own {
 		a.report.Others++
 		return

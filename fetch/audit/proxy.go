@@ -65,7 +65,11 @@ func (a *Auditor) judgeAddress(r *request) bool {
 	case slices.ContainsFunc(strings.Split(claims, ","), func(s string) bool { return within(a.egress, parseAddr(strings.TrimSpace(s))) }):
 		a.suspect(r, doubtUnknownProxy)
 		return false
+	case r.hidesForwarded && r.log.crowd.mayBeProxy(addr):
+		a.suspect(r, doubtSharedAddress)
+		return false
 	default:
+		a.unseen.forwarded += count(r.hidesForwarded && !r.log.crowd.direct)
 		a.breach(r, Address, "%s is not among the bot's addresses: someone else may be using its name", addr)
 		return false
 	}

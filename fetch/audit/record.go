@@ -52,8 +52,8 @@ type Record struct {
 	sharedName bool   // Host is the server's name, which several hosts may share
 
 	// A log may hold some headers and not others.
-	sent                                           headers
-	hidesSignature, hidesLocation, hidesRetryAfter bool
+	sent                                                           headers
+	hidesForwarded, hidesSignature, hidesLocation, hidesRetryAfter bool
 }
 
 // headers are those of a request that the audit reads. A map for each line of a
