@@ -357,6 +357,9 @@ func caddy(end, took float64, uri string, status int, replyHeaders string) strin
 func TestCaddyLogs(t *testing.T) {
 	robots := caddy(0.5, 0.01, "/robots.txt", 200, "")
 	page := func(end float64, uri string) string { return caddy(end, 0.01, uri, 200, "") }
+	merchant := func(line string) string {
+		return swap(line, `"Accept-Encoding"`, `"Signature":["sig1=:YQ==:"],"Signature-Agent":["\"https://shopify.com\""],"Accept-Encoding"`)
+	}
 	ts := fmt.Sprintf("%.6f", float64(epoch.Unix())+0.5)
 	for _, c := range []struct{ name, policy, log, want string }{
 		{name: "a visit", policy: "egress: [192.0.2.1/32]", log: robots + page(0.6, "/") + page(5.4, "/pages/a")},
@@ -369,6 +372,8 @@ func TestCaddyLogs(t *testing.T) {
 		{name: "no handler for robots.txt", log: caddy(0.5, 0.01, "/robots.txt", 0, "") + page(5.5, "/")},
 		{name: "no answer for robots.txt", log: caddy(0.5, 0.01, "/robots.txt", 499, "") + page(5.5, "/"), want: "log:2 robots-disobeyed"},
 		{name: "unsigned", policy: "signature_agent: https://bot.example", log: robots, want: "log:1 signature"},
+		{name: "a merchant's signature again", log: merchant(robots) + merchant(page(5.5, "/"))},
+		{name: "a merchant's signature at another store", log: merchant(robots) + swap(merchant(page(5.5, "/robots.txt")), "shop.example", "b.example"), want: "log:2 signature"},
 		{name: "the server's own messages",
 			log: `{"level":"info","ts":1.5,"msg":"serving"}` + "\n" + robots + page(5.5, "/") + swap(page(5.5, "/"), "http.log.access", "http.log.error")},
 		{name: "time in milliseconds", log: swap(robots, ts, fmt.Sprint(epoch.UnixMilli())) + page(day+60.5, "/"), want: "log:2 robots-stale"},
