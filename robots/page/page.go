@@ -67,8 +67,9 @@ var htmlType = regexp.MustCompile(`(?i)^\s*(text/html|application/xhtml\+xml|$)`
 // A reader builds a Page.
 type reader struct {
 	Page
-	names []string
-	base  *string // the href of the first base element
+	names    []string
+	base     *string // the href of the first base element
+	resolver Resolver
 }
 
 func (r *reader) addressed(name string) bool {

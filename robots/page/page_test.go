@@ -74,9 +74,9 @@ func TestLinks(t *testing.T) {
 		assert.Equal(t, want, read(t, reply(body)).Links, body)
 	}
 
-	latin := reply("<meta charset=iso-8859-1><a href=/caf\xe9>")
+	latin := reply("<meta charset=iso-8859-1><a href=/caf\xe9?\xe9>")
 	latin.Header.Del("Content-Type")
-	assert.Equal(t, []page.Link{{URL: shop + "/caf%C3%A9"}}, read(t, latin).Links)
+	assert.Equal(t, []page.Link{{URL: shop + "/caf%C3%A9?%E9"}}, read(t, latin).Links)
 }
 
 func TestTheBodyCanStillBeRead(t *testing.T) {

@@ -56,10 +56,10 @@ func HTML(address string, header http.Header, body []byte) Document {
 		doc.Links = []Link{{Target: ResolveLocation(address, href), Element: "header", Text: "Refresh"}}
 	}
 	if !strings.HasPrefix(name, "utf-") {
-		r.query = enc
+		r.Charset = enc
 	}
 	if p.base != nil {
-		r.rebase(*p.base)
+		r.SetBase(*p.base)
 		p.keepTabsOnTheirPage(doc.Anchors)
 	}
 	doc.Links, doc.Err = r.all(doc.Links, p.links)

@@ -199,13 +199,3 @@ func FuzzHTML(f *testing.F) {
 		}
 	})
 }
-
-func FuzzShortCutAgreesWithParser(f *testing.F) {
-	for _, href := range []string{"/", "/a-b/C_d.9", "/a//b/", "/a/../b", "//a", "/a.", "/a?b=c&d=/e?", "/?a=/../", origin + "/a?b", origin + ".x/a", "//shop.example/a", origin + "//a", "/cdn-cgi/l/x"} {
-		f.Add(href)
-	}
-	f.Fuzz(func(t *testing.T, href string) {
-		fast := newResolver(origin + "/a/b?c")
-		require.Equal(t, (&resolver{base: fast.base}).resolve(href), fast.resolve(href))
-	})
-}

@@ -1,17 +1,15 @@
 package markup
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
-	whatwg "github.com/nlnwa/whatwg-url/url"
-	"golang.org/x/text/encoding"
-
 	"github.com/botiquette/botiquette/fetch"
+	robotspage "github.com/botiquette/botiquette/robots/page"
 )
 
 // Target is where a link leads.
@@ -50,55 +48,30 @@ func ResolveLocation(address, location string) Target {
 	return newResolver(address).resolve(nonASCII.ReplaceAllStringFunc(location, url.PathEscape))
 }
 
-// resolver follows the WHATWG URL standard. net/url does not: it rejects
-// addresses that browsers follow, and reads others differently.
+var nonASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
+
+// resolver sorts one document's addresses into their kinds.
 type resolver struct {
-	base     *whatwg.Url
-	baseSize int
-	origin   string            // of base, canonical; empty unless base is a web address
-	query    encoding.Encoding // the page's, which queries are sent in; nil for UTF-8
+	robotspage.Resolver
+	full bool // it has reached its bound, and resolves no more
 }
 
 func newResolver(address string) *resolver {
 	r := new(resolver)
-	r.rebase(address)
+	r.SetBase(address)
 	return r
 }
-
-func (r *resolver) parse(href string) (*whatwg.Url, error) {
-	if r.base == nil {
-		return whatwg.Parse(href)
-	}
-	return r.base.Parse(href)
-}
-
-func (r *resolver) rebase(href string) {
-	base, err := r.parse(href)
-	if err != nil || base.Scheme() == "data" || base.Scheme() == "javascript" {
-		return
-	}
-	r.base, r.baseSize, r.origin = base, len(base.Href(false)), ""
-	if root := r.resolve("/"); root.Kind == Web {
-		r.origin = strings.TrimSuffix(root.URL, "/")
-	}
-}
-
-// maxResolved bounds a document's addresses, each counted with its base. A long
-// base and many short links would otherwise make gigabytes of one page. The
-// index of a large manual comes to 2 MiB.
-const maxResolved = 32 << 20
 
 var errTooManyLinks = errors.New("its links come to more than 32 MiB")
 
 // all resolves references, and appends them to links.
 func (r *resolver) all(links []Link, references []reference) ([]Link, error) {
 	links = slices.Grow(links, len(references))
-	size := 0
 	for _, ref := range references {
-		if size += r.baseSize + len(ref.href); size > maxResolved {
+		link := Link{r.resolve(ref.href), ref.element, ref.text, ref.doubtful}
+		if r.full {
 			return links, errTooManyLinks
 		}
-		link := Link{r.resolve(ref.href), ref.element, ref.text, ref.doubtful}
 		if ref.element != "a" && ref.element != "area" {
 			link.Fragment = ""
 		}
@@ -110,40 +83,30 @@ func (r *resolver) all(links []Link, references []reference) ([]Link, error) {
 }
 
 func (r *resolver) resolve(href string) Target {
-	if t, ok := r.plain(href); ok {
-		return t
-	}
-	if len(href) > fetch.MaxURL {
-		href = href[:fetch.MaxURL+1] // still too long, but cheap: inline images run to megabytes
-	}
-	u, err := r.parse(r.encodeQuery(href))
-	if byScript(href) && (err != nil || u.Scheme() == "http" || u.Scheme() == "https") {
+	href = href[:min(len(href), fetch.MaxURL+1)] // still too long, but cheap to search
+	a, err := r.Resolve(href)
+	r.full = err != nil
+	web := strings.HasPrefix(a.Href, "http:") || strings.HasPrefix(a.Href, "https:")
+	path, _, _ := strings.Cut(a.Href, "?")
+	switch {
+	case r.full:
+		return Target{Kind: inline}
+	case (web || a.Href == "") && byScript(href):
 		return Target{URL: unusable(href).URL, Kind: ByScript}
+	case !web:
+		return unusable(cmp.Or(strings.TrimSuffix(a.Href+"#"+a.Fragment, "#"), href))
+	case a.URL != "":
+		t := Target{URL: a.URL, Fragment: place(a.Fragment)}
+		if a.URL != a.Href && strayPercent(path) != path {
+			t.StrayPercent = a.Href
+		}
+		return t
+	case strings.Contains(strings.SplitN(path, "/", 4)[2], "@"): // its host follows a password
+		return Target{URL: unusable(path).URL, Kind: Other}
+	case max(len(href), len(a.Href)) > fetch.MaxURL:
+		return Target{URL: shorten(a.Href), Kind: Other}
 	}
-	if err != nil {
-		return unusable(href)
-	}
-	if u.Scheme() != "http" && u.Scheme() != "https" {
-		return unusable(u.Href(false))
-	}
-	if u.Username() != "" || u.Password() != "" {
-		return Target{URL: u.Scheme() + "://…@" + u.Host() + shorten(u.Pathname()), Kind: Other}
-	}
-	if len(href) > fetch.MaxURL || len(u.Href(true)) > fetch.MaxURL {
-		return Target{URL: shorten(u.Href(true)), Kind: Other}
-	}
-	parsed, err := url.Parse(strayPercent(u.Href(true)))
-	if err == nil {
-		parsed, err = fetch.CanonicalURL(parsed)
-	}
-	if err != nil {
-		return Target{URL: shorten(u.Href(true)), Kind: Invalid}
-	}
-	t := Target{URL: parsed.String(), Fragment: place(u.Fragment())}
-	if strayPercent(u.Pathname()) != u.Pathname() {
-		t.StrayPercent = u.Href(true)
-	}
-	return t
+	return unusable(a.Href)
 }
 
 var (
@@ -175,50 +138,6 @@ func unfilled(s string) bool {
 // stand-in for mailto:, and the one that opens Shopify's cookie banner.
 func byScript(href string) bool {
 	return unfilled(href) || strings.Contains(href, "/cdn-cgi/l/") || strings.HasSuffix(href, "#shopifyReshowConsentBanner")
-}
-
-// plain resolves the most common links without the parser, which is slow: those
-// that are canonical as they stand, or once the base's origin is put before them.
-func (r *resolver) plain(href string) (t Target, ok bool) {
-	if r.origin == "" || len(r.origin)+len(href) > fetch.MaxURL {
-		return t, false
-	}
-	_, host, _ := strings.Cut(r.origin, ":")
-	rest, absolute := strings.CutPrefix(href, r.origin)
-	if !absolute {
-		rest = strings.TrimPrefix(href, host)
-	}
-	if !strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "//") || strings.Contains(rest, "/.") || strings.HasSuffix(rest, "?") || byScript(rest) {
-		return t, false
-	}
-	for _, c := range []byte(rest) {
-		if (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '-' || c > '9') && c != '_' && c != '?' && c != '=' && c != '&' {
-			return t, false
-		}
-	}
-	return Target{URL: r.origin + rest}, true
-}
-
-var nonASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
-
-// encodeQuery escapes href's query in the page's character set. The path is
-// UTF-8 whatever the page is.
-func (r *resolver) encodeQuery(href string) string {
-	start, end := strings.IndexByte(href, '?'), strings.IndexByte(href, '#')
-	if end < 0 {
-		end = len(href)
-	}
-	if r.query == nil || start < 0 || start > end {
-		return href
-	}
-	return href[:start] + nonASCII.ReplaceAllStringFunc(href[start:end], func(text string) string {
-		encoded, _ := r.query.NewEncoder().String(text) // what the set lacks becomes &#NNN;
-		var out strings.Builder
-		for _, b := range []byte(encoded) {
-			fmt.Fprintf(&out, "%%%02X", b)
-		}
-		return out.String()
-	}) + href[end:]
 }
 
 var percent = regexp.MustCompile(`%(?:[[:xdigit:]]{2})?`)
