@@ -8,93 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/botiquette/botiquette/examples/linkcheck/internal/htmltoken"
 )
 
 // tag is a start tag.
-type tag struct {
-	atom       atom.Atom
-	name       string // set if it may hold an address or an anchor, as are the attributes
-	attributes []attribute
-}
+type tag struct{ *htmltoken.Token }
 
-type attribute struct{ key, value []byte }
-
-// read takes the current tag. The tokenizer copies all that it is asked for, which
-// would be a third of a scan's time, so most tags are judged by their raw text.
-func (t *tag) read(z *html.Tokenizer) {
-	t.atom, t.name, t.attributes = atomOf(z.Raw()[len("<"):]), "", t.attributes[:0]
-	if !telling[t.atom] && !mayHoldAny(z.Raw()) {
-		return
-	}
-	if t.name = t.atom.String(); t.atom == 0 {
-		name, _ := z.TagName()
-		t.name = string(name)
-	}
-	for more := true; more; {
-		var a attribute
-		a.key, a.value, more = z.TagAttr()
-		t.attributes = append(t.attributes, a)
-	}
-}
-
-// atomOf returns the atom of the name that raw starts with, or zero.
-func atomOf(raw []byte) atom.Atom {
-	var name [len("blockquote")]byte
-	for i, c := range raw[:min(len(raw), len(name))] {
-		if c <= ' ' || c == '/' || c == '>' {
-			return atom.Lookup(name[:i])
-		}
-		if name[i] = c; 'A' <= c && c <= 'Z' {
-			name[i] += 'a' - 'A'
-		}
-	}
-	return 0
-}
-
-// telling are the elements that have attributes of their own to read.
-var telling = func() map[atom.Atom]bool {
-	all := map[atom.Atom]bool{atom.A: true, atom.Area: true, atom.Base: true, atom.Meta: true, atom.Template: true}
-	for name := range sources {
-		all[atom.Lookup([]byte(name))] = true
-	}
-	delete(all, 0) // <use> has no atom: see [mayHoldAny]
-	return all
-}()
-
-// mayHoldAny is false only of a tag with none of the attributes that count on any element.
-func mayHoldAny(raw []byte) bool {
-	for {
-		before, after, ok := bytes.Cut(raw, []byte("="))
-		if raw = after; !ok {
-			return false
-		}
-		before = bytes.TrimSpace(before)
-		for _, end := range []string{"id", "href", "bg", "set", "background", "image", "style", "src"} {
-			if n := len(before) - len(end); n >= 0 && before[n]|0x20 == end[0] && bytes.EqualFold(before[n:], []byte(end)) {
-				return true
-			}
-		}
-	}
-}
-
-func (t *tag) lookup(key string) ([]byte, bool) {
-	for _, a := range t.attributes {
-		if string(a.key) == key {
-			return a.value, true
-		}
-	}
-	return nil, false
-}
-
-func (t *tag) bytes(key string) []byte { value, _ := t.lookup(key); return value }
-func (t *tag) text(key string) string  { return string(t.bytes(key)) }
-func (t *tag) has(key string) bool     { _, ok := t.lookup(key); return ok }
+func (t tag) text(name string) string { return string(t.Get(name)) }
 
 // label is how the element is announced to a visitor, or for <link> what it is for.
-func (t *tag) label() string {
-	if t.atom == atom.Link {
+func (t tag) label() string {
+	if string(t.Name) == "link" {
 		return shorten(strings.ToLower(t.text("rel")))
 	}
 	return shorten(cmp.Or(t.text("alt"), t.text("aria-label"), t.text("title")))
@@ -107,36 +33,36 @@ var sources = map[string][]string{
 	"input": {"src"}, "link": {"href"}, "use": {"href", "xlink:href"}, "image": {"href", "xlink:href"},
 }
 
-// element takes the anchors and links of the current tag.
-func (p *parser) element() {
-	t := &p.tag
-	if t.atom == atom.Br {
-		p.addLabel([]byte(" "))
+// element takes the anchors and links of a tag.
+func (p *parser) element(t tag) {
+	if p.inert > 0 {
+		p.scripted.add(t.Get("id")) // a script may copy it into the page
+		return
 	}
-	switch {
-	case t.name == "":
-		return
-	case p.inert > 0:
-		p.scripted.add(t.bytes("id")) // a script may copy it into the page
-		return
-	case p.shadows == 0: // a fragment does not reach into a shadow root
-		p.anchors.add(t.bytes("id"))
-		if t.atom == atom.A {
-			p.anchors.add(t.bytes("name"))
+	if p.shadows == 0 { // a fragment does not reach into a shadow root
+		p.anchors.add(t.Get("id"))
+		if string(t.Name) == "a" {
+			p.anchors.add(t.Get("name"))
 		}
 	}
-	switch t.atom {
-	case atom.A, atom.Area:
-		p.hyperlink()
-	case atom.Base:
-		if t.has("href") && p.base == nil && p.shadows == 0 {
+	switch string(t.Name) {
+	case "a":
+		if p.closeAnchor(); p.hyperlink(t, "a") {
+			p.anchor = len(p.links) - 1
+		}
+	case "area":
+		p.hyperlink(t, "area")
+	case "base":
+		if t.Has("href") && p.base == nil && p.shadows == 0 {
 			p.base = new(t.text("href"))
 		}
-	case atom.Img:
-		p.addLabel([]byte(" " + t.text("alt") + " "))
-	case atom.Script:
-		p.hasScript = p.hasScript || !bytes.Contains(t.bytes("type"), []byte("json"))
-	case atom.Link:
+	case "br":
+		p.addLabel(" ")
+	case "img":
+		p.addLabel(" " + t.text("alt") + " ")
+	case "script":
+		p.hasScript = p.hasScript || !bytes.Contains(t.Get("type"), []byte("json"))
+	case "link":
 		relations := strings.Fields(t.label())
 		if slices.ContainsFunc(relations, namesNoResource) {
 			return
@@ -144,39 +70,46 @@ func (p *parser) element() {
 		if slices.Contains(relations, "canonical") {
 			p.canonical = cmp.Or(p.canonical, t.text("href"))
 		}
-	case atom.Meta:
-		p.meta()
+	case "meta":
+		p.meta(t)
 	}
-	for _, key := range sources[t.name] {
-		p.load(t.text(key), t.label())
-	}
-	for _, a := range t.attributes {
-		p.attribute(a)
-	}
+	p.files(t)
 }
 
-// attribute takes the addresses that may be on any element. Those in data-
+// files takes the addresses that a browser loads for a tag. Those in data-
 // attributes are put in place by a script when they scroll into view.
-func (p *parser) attribute(a attribute) {
-	switch t := &p.tag; string(a.key) {
-	case "style":
-		p.links = append(p.links, cssReferences(a.value)...)
-	case "srcset", "imagesrcset", "data-srcset", "data-lazy-srcset", "data-bgset":
-		if !unfilled(string(a.value)) {
-			label := t.label()
-			for href := range srcset(string(a.value)) {
-				p.load(href, label)
+func (p *parser) files(t tag) {
+	label := ""
+	load := func(href string) {
+		if label == "" {
+			label = t.label()
+		}
+		p.load(t, href, label)
+	}
+	for _, a := range t.Attributes {
+		switch string(a.Name) {
+		case "src", "href", "xlink:href", "poster", "data":
+			if slices.Contains(sources[string(t.Name)], string(a.Name)) {
+				load(string(a.Value()))
 			}
-		}
-	case "data-bg", "data-background", "data-background-image":
-		if bytes.Contains(a.value, []byte("(")) {
-			p.links = append(p.links, cssReferences(a.value)...)
-		} else if looksLikeAddress(a.value) {
-			p.load(string(a.value), t.label())
-		}
-	default:
-		if isLazySource(a.key) && (sources[t.name] != nil && looksLikeAddress(a.value) || imageFile.Match(a.value)) {
-			p.load(string(a.value), t.label())
+		case "style":
+			p.links = append(p.links, cssReferences(a.Value())...)
+		case "srcset", "imagesrcset", "data-srcset", "data-lazy-srcset", "data-bgset":
+			if set := string(a.Value()); !unfilled(set) {
+				for href := range srcset(set) {
+					load(href)
+				}
+			}
+		case "data-bg", "data-background", "data-background-image":
+			if value := a.Value(); bytes.Contains(value, []byte("(")) {
+				p.links = append(p.links, cssReferences(value)...)
+			} else if looksLikeAddress(value) {
+				load(string(value))
+			}
+		default:
+			if isLazySource(a.Name) && (sources[string(t.Name)] != nil && looksLikeAddress(a.Value()) || imageFile.Match(a.Value())) {
+				load(string(a.Value()))
+			}
 		}
 	}
 }
@@ -192,47 +125,38 @@ func isLazySource(key []byte) bool {
 
 func looksLikeAddress(value []byte) bool { return bytes.ContainsAny(value, "./") }
 
-func (p *parser) load(href, text string) {
+func (p *parser) load(t tag, href, text string) {
 	if href = strings.Trim(href, space); href != "" && href[0] != '#' {
-		p.links = append(p.links, reference{href: href, element: p.tag.name, text: text})
+		p.links = append(p.links, reference{href: href, element: atom.String(t.Name), text: text})
 	}
 }
 
 // handlers are attributes which show that a script takes a link's click.
 var handlers = []string{"onclick", "@click", "@click.prevent", "aria-controls", "aria-haspopup", "data-target", "data-bs-target"}
 
-func (p *parser) hyperlink() {
-	t := &p.tag
-	if t.atom == atom.A {
-		p.closeAnchor()
+// hyperlink takes the link of an <a> or <area>, and reports whether there is one.
+func (p *parser) hyperlink(t tag, element string) bool {
+	link := reference{href: strings.Trim(t.text("href"), space), element: element, text: t.label()}
+	local := strings.HasPrefix(link.href, "#")
+	if !t.Has("href") || local && (t.text("role") == "button" || slices.ContainsFunc(handlers, t.Has)) {
+		return false
 	}
-	link := reference{href: strings.Trim(t.text("href"), space), element: t.atom.String(), text: t.label()}
-	if strings.HasPrefix(link.href, "#") {
-		if t.text("role") == "button" || slices.ContainsFunc(handlers, t.has) {
-			return
-		}
-		link.tab = t.text("role") == "tab" || t.has("data-toggle") || t.has("data-bs-toggle")
-	}
-	if t.has("href") {
-		if t.atom == atom.A {
-			p.anchor = len(p.links)
-		}
-		p.links = append(p.links, link)
-	}
+	link.tab = local && (t.text("role") == "tab" || t.Has("data-toggle") || t.Has("data-bs-toggle"))
+	p.links = append(p.links, link)
+	return true
 }
 
-func (p *parser) meta() {
-	t := &p.tag
+func (p *parser) meta(t tag) {
 	p.charset = cmp.Or(p.charset, t.text("charset"))
 	switch strings.ToLower(t.text("http-equiv")) {
 	case "refresh":
-		p.load(refreshTarget(t.text("content")), "refresh")
+		p.load(t, refreshTarget(t.text("content")), "refresh")
 	case "content-type":
 		_, parameters, _ := mime.ParseMediaType(t.text("content"))
 		p.charset = cmp.Or(p.charset, parameters["charset"])
 	}
 	if t.text("property") == "og:image" {
-		p.load(t.text("content"), "og:image")
+		p.load(t, t.text("content"), "og:image")
 	}
 }
 

@@ -3,16 +3,16 @@
 package markup
 
 import (
-	"bytes"
 	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
+
+	"github.com/botiquette/botiquette/examples/linkcheck/internal/htmltoken"
 )
 
 // Link is one address that a document uses.
@@ -94,10 +94,8 @@ type parser struct {
 	base               *string
 	canonical, charset string
 	text               textHash
-	xml                bool // in XHTML, <script/> is closed
 	hasScript          bool
 
-	tag     tag
 	inert   int    // how many <template> elements are open that a browser does not show
 	shadows int    // how many are open that it shows, as shadow roots
 	anchor  int    // the index in links of the open <a>, or -1
@@ -110,51 +108,39 @@ func read(address, contentType string, body []byte, enc encoding.Encoding, name 
 		body, _ = enc.NewDecoder().Bytes(body) // bad bytes become U+FFFD
 	}
 	// Few pages have more than one link in each 256 bytes.
-	p := &parser{links: make([]reference, 0, len(body)/256), anchor: -1, text: newTextHash(address), xml: strings.HasPrefix(contentType, "application/xhtml+xml")}
-	z := html.NewTokenizer(bytes.NewReader(body))
-	var opened atom.Atom // the tag just before this token
-	for {
-		kind, inside := z.Next(), opened
-		opened = 0
-		switch kind {
-		case html.ErrorToken:
-			p.closeAnchor()
-			return p
-		case html.StartTagToken, html.SelfClosingTagToken:
-			p.tag.read(z)
-			p.element()
-			opened = p.tag.atom
-			// The content of <noscript> is markup to some visitors, and SVG may close a <style/> or <title/> at once.
-			if opened == atom.Noscript || kind == html.SelfClosingTagToken && (p.xml || opened != atom.Script) {
-				z.NextIsNotRawText()
-				opened = 0
-			}
-			p.open(opened)
-		case html.EndTagToken:
-			p.close(atomOf(z.Raw()[len("</"):]))
-		case html.TextToken:
-			switch {
-			case inside == atom.Script:
-				p.scripted.addFromScript(z.Raw())
-			case p.inert > 0:
-			case inside == atom.Style:
-				p.links = append(p.links, cssReferences(z.Raw())...)
-			default:
-				p.text.add(z.Raw(), p.heading)
-				if p.anchor >= 0 {
-					p.addLabel(z.Text())
-				}
+	p := &parser{links: make([]reference, 0, len(body)/256), anchor: -1, text: newTextHash(address)}
+	for t := range htmltoken.All(body, strings.HasPrefix(contentType, "application/xhtml+xml")) {
+		switch {
+		case t.Kind == htmltoken.StartTag:
+			p.element(tag{t})
+			p.open(tag{t})
+		case t.Kind == htmltoken.EndTag:
+			p.close(t.Name)
+		case string(t.Name) == "script":
+			p.scripted.addFromScript(t.Raw)
+		case p.inert > 0:
+		case string(t.Name) == "style":
+			p.links = append(p.links, cssReferences(t.Raw)...)
+		default:
+			p.text.add(t.Raw, p.heading)
+			if p.anchor >= 0 {
+				p.addLabel(html.UnescapeString(string(t.Raw)))
 			}
 		}
 	}
+	p.closeAnchor()
+	return p
 }
 
-func (p *parser) open(element atom.Atom) {
-	switch element {
-	case atom.Title, atom.H1:
+func (p *parser) open(t tag) {
+	if t.Closed {
+		return
+	}
+	switch string(t.Name) {
+	case "title", "h1":
 		p.heading = true
-	case atom.Template:
-		if mode := strings.ToLower(p.tag.text("shadowrootmode")); p.inert == 0 && (mode == "open" || mode == "closed") {
+	case "template":
+		if mode := strings.ToLower(t.text("shadowrootmode")); p.inert == 0 && (mode == "open" || mode == "closed") {
 			p.shadows++
 		} else {
 			p.inert++
@@ -162,25 +148,25 @@ func (p *parser) open(element atom.Atom) {
 	}
 }
 
-func (p *parser) close(element atom.Atom) {
-	switch element {
-	case atom.Template:
+func (p *parser) close(element []byte) {
+	switch string(element) {
+	case "template":
 		if p.inert > 0 {
 			p.inert--
 		} else {
 			p.shadows = max(p.shadows-1, 0)
 		}
-	case atom.A:
+	case "a":
 		p.closeAnchor()
-	case atom.Title, atom.H1:
+	case "title", "h1":
 		p.heading = false
 		fallthrough
-	case atom.Div, atom.P, atom.Li, atom.H2, atom.H3, atom.H4:
-		p.addLabel([]byte(" "))
+	case "div", "p", "li", "h2", "h3", "h4":
+		p.addLabel(" ")
 	}
 }
 
-func (p *parser) addLabel(text []byte) {
+func (p *parser) addLabel(text string) {
 	if p.anchor >= 0 {
 		p.label = append(p.label, text...)
 	}
