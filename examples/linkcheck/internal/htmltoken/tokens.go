@@ -44,7 +44,7 @@ func All(page []byte, xhtml bool) iter.Seq[*Token] {
 		}
 		t := new(Token)
 		for len(rest) > 0 {
-			n := 0
+			var n int
 			if t.Kind == StartTag && !t.Closed && holdsText(t.Name) {
 				n = textEnd(rest, t.Name)
 			} else {

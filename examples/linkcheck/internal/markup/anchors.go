@@ -3,6 +3,7 @@ package markup
 import (
 	"hash/crc32"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,8 +26,18 @@ func (a Anchors) sorted() Anchors {
 // Has reports whether a browser finds fragment, which it tries as written and
 // then decoded.
 func (a Anchors) Has(fragment string) bool {
-	decoded, err := url.PathUnescape(strayPercent(fragment))
-	return a.has(fragment) || err == nil && (a.has(decoded) || strings.EqualFold(decoded, "top"))
+	decoded := unescape(fragment)
+	return a.has(fragment) || a.has(decoded) || strings.EqualFold(decoded, "top")
+}
+
+var escape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+
+// unescape keeps a % that starts no escape, as browsers do.
+func unescape(fragment string) string {
+	if decoded, err := url.PathUnescape(fragment); err == nil {
+		return decoded
+	}
+	return escape.ReplaceAllStringFunc(fragment, unescape)
 }
 
 func (a Anchors) has(name string) bool {
@@ -38,8 +49,7 @@ func (a Anchors) has(name string) bool {
 // does not, nor does a script's route or state ("#gallery/3", "#!x", "#tab=2").
 func place(fragment string) string {
 	fragment, _, _ = strings.Cut(fragment, ":~:")
-	decoded, _ := url.PathUnescape(strayPercent(fragment)) // no escape is bad now
-	if strings.HasPrefix(decoded, "!") || strings.ContainsAny(decoded, "/=?") {
+	if decoded := unescape(fragment); strings.HasPrefix(decoded, "!") || strings.ContainsAny(decoded, "/=?") {
 		return ""
 	}
 	return fragment

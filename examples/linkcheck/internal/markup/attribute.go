@@ -1,7 +1,6 @@
 package markup
 
 import (
-	"iter"
 	"regexp"
 	"strings"
 	"unicode"
@@ -10,24 +9,21 @@ import (
 // space is white space as HTML defines it.
 const space = " \t\n\f\r"
 
-// srcset yields the addresses in a srcset attribute. An address runs to the next
+// srcset returns the addresses in a srcset attribute. An address runs to the next
 // white space, so it may hold commas; its descriptors run to the next comma.
-func srcset(s string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for s = strings.TrimLeft(s, space+","); s != ""; s = strings.TrimLeft(s, space+",") {
-			end := strings.IndexAny(s, space)
-			if end < 0 {
-				end = len(s)
-			}
-			href := s[:end]
-			if s = s[end:]; !strings.HasSuffix(href, ",") {
-				_, s, _ = strings.Cut(s, ",")
-			}
-			if !yield(strings.TrimRight(href, ",")) {
-				return
-			}
+func srcset(s string) (hrefs []string) {
+	for s = strings.TrimLeft(s, space+","); s != ""; s = strings.TrimLeft(s, space+",") {
+		end := strings.IndexAny(s, space)
+		if end < 0 {
+			end = len(s)
 		}
+		href := s[:end]
+		if s = s[end:]; !strings.HasSuffix(href, ",") {
+			_, s, _ = strings.Cut(s, ",")
+		}
+		hrefs = append(hrefs, strings.TrimRight(href, ","))
 	}
+	return hrefs
 }
 
 var refresh = regexp.MustCompile(`(?is)^\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))`)

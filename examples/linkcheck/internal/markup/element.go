@@ -96,7 +96,7 @@ func (p *parser) files(t tag) {
 			p.links = append(p.links, cssReferences(a.Value())...)
 		case "srcset", "imagesrcset", "data-srcset", "data-lazy-srcset", "data-bgset":
 			if set := string(a.Value()); !unfilled(set) {
-				for href := range srcset(set) {
+				for _, href := range srcset(set) {
 					load(href)
 				}
 			}

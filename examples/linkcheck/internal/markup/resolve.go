@@ -97,7 +97,7 @@ func (r *resolver) resolve(href string) Target {
 		return unusable(cmp.Or(strings.TrimSuffix(a.Href+"#"+a.Fragment, "#"), href))
 	case a.URL != "":
 		t := Target{URL: a.URL, Fragment: place(a.Fragment)}
-		if a.URL != a.Href && strayPercent(path) != path {
+		if a.URL != a.Href && hasStrayPercent(path) {
 			t.StrayPercent = a.Href
 		}
 		return t
@@ -107,6 +107,11 @@ func (r *resolver) resolve(href string) Target {
 		return Target{URL: shorten(a.Href), Kind: Other}
 	}
 	return unusable(a.Href)
+}
+
+func hasStrayPercent(path string) bool {
+	_, err := url.PathUnescape(path)
+	return err != nil
 }
 
 var (
@@ -138,19 +143,4 @@ func unfilled(s string) bool {
 // stand-in for mailto:, and the one that opens Shopify's cookie banner.
 func byScript(href string) bool {
 	return unfilled(href) || strings.Contains(href, "/cdn-cgi/l/") || strings.HasSuffix(href, "#shopifyReshowConsentBanner")
-}
-
-var percent = regexp.MustCompile(`%(?:[[:xdigit:]]{2})?`)
-
-// strayPercent escapes each % that starts no escape, which net/url would reject.
-func strayPercent(s string) string {
-	if !strings.Contains(s, "%") {
-		return s
-	}
-	return percent.ReplaceAllStringFunc(s, func(m string) string {
-		if m == "%" {
-			return "%25"
-		}
-		return m
-	})
 }

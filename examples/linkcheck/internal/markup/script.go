@@ -3,7 +3,6 @@ package markup
 import (
 	"bytes"
 	"iter"
-	"net/url"
 	"regexp"
 	"slices"
 	"unicode/utf8"
@@ -21,7 +20,7 @@ const wildcard = "*"
 
 // MayHave is [Anchors.Has] for the anchors of scripts, of which only the start may be known.
 func (a Anchors) MayHave(fragment string) bool {
-	decoded, _ := url.PathUnescape(strayPercent(fragment)) // no escape is bad now
+	decoded := unescape(fragment)
 	for n := range min(len(decoded), maxText) + 1 {
 		if a.has(decoded[:n] + wildcard) {
 			return true

@@ -60,14 +60,14 @@ func (s *scanner) failure(ctx context.Context, err error) answer {
 		return answer{Verdict: v, Reason: reason, Unreached: cutShort != "", cutShort: cutShort}
 	}
 	refusal, refused := errors.AsType[*fetch.RefusedError](err)
+	dead, unreachable := errors.AsType[*fetch.UnreachableError](err)
 	switch {
 	case refused && refusal.Rule == fetch.RuleHost:
 		return verdict(report.Skipped, report.Elsewhere, "")
 	case ctx.Err() != nil:
 		return verdict(report.Skipped, "not reached before the scan was interrupted", "it was interrupted")
-	case is[*fetch.UnreachableError](err):
+	case unreachable:
 		// Without the time to come back, so that a report can group what one host keeps out.
-		dead, _ := errors.AsType[*fetch.UnreachableError](err)
 		return verdict(report.Unverified, fmt.Sprintf("%s gave no answer for robots.txt: %v", dead.Host, dead.Err), "")
 	case !refused:
 		cause := err
