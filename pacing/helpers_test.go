@@ -99,12 +99,13 @@ type remoteState struct {
 	down   atomic.Bool
 	lag    atomic.Int64  // of the next Depart's reply
 	away   time.Duration // in each direction, for Take
+	calls  atomic.Int64
 }
 
 var errDown = errors.New("connection refused")
 
 func (s *remoteState) Apply(ctx context.Context, op state.Op) (state.Reply, error) {
-	switch {
+	switch s.calls.Add(1); {
 	case s.down.Load():
 		return state.Reply{}, errDown
 	case op.Kind == state.Depart:

@@ -103,6 +103,8 @@ func (q *queuing) ask(ctx context.Context) (state.Reply, error) {
 		c.Join = true // so that it withdraws: the slot may have been granted, and only the reply lost
 	} else if l.remote && reply.Reason == state.NoToken {
 		reply.For -= time.Since(q.leased) // the next call takes as long as this one did
+	} else if reply.OK && !l.lag.unusual(time.Since(q.leased)) {
+		q.booked = time.Now()
 	}
 	return reply, err
 }

@@ -2,6 +2,7 @@ package pacing_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,5 +51,29 @@ func TestAReleaseThatTheStateMissedIsRepeated(t *testing.T) {
 		shared.down.Store(false)
 		r.get(a)
 		assert.Equal(t, seconds(1), r.Log().Gaps())
+	})
+}
+
+func TestARequestThatLeavesAtOnceCostsTwoCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := new(remoteState)
+		newRig(t, &pacing.Limiter{State: shared, Host: pacing.Limit{Every: time.Millisecond}}).get(a)
+		assert.EqualValues(t, 2, shared.calls.Swap(0))
+
+		release, err := (&pacing.Limiter{State: shared}).Wait(t.Context(), "b.example")
+		require.NoError(t, err)
+		release()
+		assert.EqualValues(t, 2, shared.calls.Load())
+	})
+}
+
+func TestDialsThatEndTogetherKeepAQuickLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const every = time.Millisecond
+		r := newRig(t, &pacing.Limiter{State: new(remoteState), Host: pacing.Limit{Every: every, Concurrent: 8}})
+		slowDials(r, 5*every, 4*every, 3*every, 2*every, every)
+		r.together(slices.Repeat([]string{"http://a.example/"}, 8)...)
+		require.Len(t, r.Log(), 8)
+		assert.GreaterOrEqual(t, slices.Min(r.Log().Gaps()), every, "%v", r.Log())
 	})
 }

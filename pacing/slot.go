@@ -30,6 +30,10 @@ const (
 	// the next one; it is booked again.
 	maxStateLag = 50 * time.Millisecond
 
+	// A request that has a connection this soon after its admission has left promptly,
+	// so one call to a shared state can serve for both.
+	promptly = time.Millisecond
+
 	// maxHold is the longest that a request waits with a connection in hand.
 	// Past it the server may hang up and the signature grow old.
 	maxHold = 3 * time.Second
@@ -49,6 +53,7 @@ type slot struct {
 	group   *Group
 	claim   state.Claim
 	rest    float64
+	booked  time.Time // when the admission came back, if it booked the arrival too
 
 	mu       sync.Mutex
 	leased   time.Time // when the shared state was last asked for the slot
@@ -74,11 +79,15 @@ func (s *slot) prepare(l *Limiter, trip *layer.Trip, host string) {
 	}
 	c.Buckets, s.rest = l.buckets(host)
 	c.Delay = min(trip.Delay, layer.MaxPause)
+
+	// A caller of Wait sends at once. A Transport may have to dial, and would then be
+	// counted twice, which costs nothing only under limits too quick to notice.
+	slowest := max(c.Delay, c.Buckets[state.Host].Every, c.Buckets[state.Domain].Every, c.Buckets[state.Global].Every)
+	c.Prompt = l.remote && (trip.URL == nil || slowest <= promptly)
 }
 
 // depart waits until the request may be written.
 func (s *slot) depart(ctx context.Context) error {
-	l := s.limiter
 	if s.trip.OnLeave != nil {
 		if err := s.trip.OnLeave(); err != nil {
 			return err
@@ -88,15 +97,11 @@ func (s *slot) depart(ctx context.Context) error {
 		if s.trip.Check() != nil {
 			return errRequeue // where the check fails again, with the request's body unread
 		}
-		asked := time.Now()
-		w, err := state.Do(ctx, l.store, state.Op{Kind: state.Depart, Claim: &s.claim})
-		switch {
-		case err != nil:
+		w, err := s.book(ctx)
+		if err != nil {
 			return err
-		case w.Reason == 0 && l.remote && l.lag.unusual(time.Since(asked)):
-			w.Wait = state.Wait{Reason: state.NoToken}
 		}
-		if w.Reason >= state.NoSlot || w.Wait != (state.Wait{}) && time.Since(start)+w.For > maxHold {
+		if w.Reason >= state.NoSlot || w != (state.Wait{}) && time.Since(start)+w.For > maxHold {
 			return errRequeue
 		}
 		if err := layer.Sleep(ctx, w.For); err != nil {
@@ -109,6 +114,19 @@ func (s *slot) depart(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// book asks the state for the request's arrival, unless it has only just been given.
+func (s *slot) book(ctx context.Context) (state.Wait, error) {
+	l, asked := s.limiter, time.Now()
+	if asked.Sub(s.booked) < promptly {
+		return state.Wait{}, nil
+	}
+	reply, err := state.Do(ctx, l.store, state.Op{Kind: state.Depart, Claim: &s.claim})
+	if err == nil && reply.Reason == 0 && l.remote && l.lag.unusual(time.Since(asked)) {
+		return state.Wait{Reason: state.NoToken}, nil
+	}
+	return reply.Wait, err
 }
 
 // keep renews the slot in a shared state until it is released, and calls lost

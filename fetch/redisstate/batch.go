@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	_ "embed" // for the script
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -12,23 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/botiquette/botiquette/internal/state"
-)
-
-var (
-	//go:embed lua/store.lua
-	storeLua string
-	//go:embed lua/admit.lua
-	admitLua string
-	//go:embed lua/robots.lua
-	robotsLua string
-	//go:embed lua/batch.lua
-	batchLua string
-
-	script = redis.NewScript(storeLua + admitLua + robotsLua + batchLua)
 )
 
 // batchTimeout is how long a stalled Redis holds a request up.
@@ -43,9 +28,11 @@ func (s *State) run(calls []*state.Call) error {
 	}
 
 	b := batch{State: s, keys: []string{s.tag + "clock", s.tag + "exclusions", s.tag + "v1:stepped"}}
-	ops := make([]any, len(calls))
+	ops, script := make([]any, len(calls)), claimsScript
 	for i, c := range calls {
-		ops[i] = b.arguments(&c.Op)
+		if ops[i] = b.arguments(&c.Op); c.Claim == nil {
+			script = wholeScript
+		}
 	}
 	var packed bytes.Buffer
 	if err := pack(msgpack.NewEncoder(&packed), ops); err != nil {
@@ -53,7 +40,7 @@ func (s *State) run(calls []*state.Call) error {
 	}
 	slices.Sort(b.keys[3:])
 
-	replies, err := script.Run(ctx, s.client, slices.Compact(b.keys), packed.Bytes()).Slice()
+	replies, err := script().Run(ctx, s.client, slices.Compact(b.keys), packed.Bytes()).Slice()
 	if err == nil && len(replies) != len(calls) {
 		err = fmt.Errorf("there were %d replies to %d calls", len(replies), len(calls))
 	}
@@ -146,7 +133,7 @@ func (b *batch) claim(c *state.Claim) []any {
 	}
 	return []any{
 		id(c.ID), micros(c.Lease), c.Host, b.key("pace", c.Host), b.key("pace", c.Group), buckets,
-		micros(c.Delay), micros(c.NotBefore), visit, id(c.Limiter), c.Priority, c.Join,
+		micros(c.Delay), micros(c.NotBefore), visit, id(c.Limiter), c.Priority, c.Join, c.Prompt,
 	}
 }
 

@@ -1,6 +1,9 @@
 package state
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// AskAgain is the longest that a waiting limiter goes without asking. Its
@@ -101,6 +104,9 @@ func (r *rules) take(c *Claim, reply *Reply) {
 		space(record, level, c, r.Now)
 	}
 	r.visit(c)
+	if reply.OK = c.Prompt && r.arrivalWait(c) == (Wait{}); reply.OK {
+		r.book(c, r.Now)
+	}
 }
 
 // depart books the arrival of c, which has a connection by now. Dials differ in
@@ -115,6 +121,13 @@ func (r *rules) depart(c *Claim) (w Wait) {
 	if r.excluded(c.Host) {
 		return Wait{Reason: IsExcluded}
 	}
+	if w = r.arrivalWait(c); w.Reason == 0 {
+		r.book(c, r.Now+w.For)
+	}
+	return w
+}
+
+func (r *rules) arrivalWait(c *Claim) (w Wait) {
 	w.atLeast(Paused, r.pausedFor(c))
 	var lead time.Duration
 	for level, b := range c.Limits {
@@ -128,10 +141,10 @@ func (r *rules) depart(c *Claim) (w Wait) {
 			w.atLeast(CrawlDelay, record.Arrived+c.Delay-r.Now)
 		}
 	}
-	if w.Reason != 0 {
-		return w
-	}
-	at := r.Now + lead
+	return cmp.Or(w, Wait{For: lead})
+}
+
+func (r *rules) book(c *Claim, at Time) {
 	for level, b := range c.Limits {
 		record := r.Edit(Table(level), b.Name)
 		record.Due = max(record.Due, at) + b.Every
@@ -139,7 +152,6 @@ func (r *rules) depart(c *Claim) (w Wait) {
 		space(record, level, c, at)
 	}
 	r.moveVisit(c, at)
-	return Wait{For: lead}
 }
 
 // space starts the jitter and the Crawl-delay that follow a request.

@@ -57,6 +57,11 @@ type Claim struct {
 
 	Visit Visit
 
+	// Prompt has Take book the arrival too, if that can be at once. It saves a call
+	// when the request leaves straight away. One that does not must still Depart,
+	// and is then counted twice.
+	Prompt bool
+
 	// Limiters that share a store take turns at each bucket, by priority and then
 	// in order. Join asks for a place if the request has to wait.
 	Limiter  ID

@@ -76,7 +76,8 @@ type Reply struct {
 	Delayed time.Duration // until the Crawl-delay that is running ends
 	Revisit time.Duration // until the path may be read again
 
-	// OK answers Renew, Excluded and the operations on a lease.
+	// OK answers Renew, Excluded and the operations on a lease. From Take it says
+	// that the arrival of a prompt claim is booked.
 	OK bool
 
 	Stamp string // the holder who saved the copy of robots.txt, or "" if there is none

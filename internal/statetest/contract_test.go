@@ -182,6 +182,23 @@ var contract = []struct {
 		c.pass(4 * time.Second)
 		assert.Equal(c, wait(hostRate, time.Second), c.take(claim("a", slow, global)))
 	}},
+	{name: "a prompt claim books its arrival only if that can be at once", check: func(c caller) {
+		global := state.Limit{Every: time.Second}
+		prompt := func(host string) bool {
+			k := claim(host, slow, global)
+			k.Prompt = true
+			reply := c.do(state.Op{Kind: state.Take, Claim: k})
+			assert.Zero(c, reply.Wait)
+			return reply.OK
+		}
+		late := claim("a", slow, global)
+		assert.Zero(c, c.take(late))
+		c.pass(time.Second)
+		assert.True(c, prompt("b"))
+		assert.Equal(c, wait(booked, time.Second), c.depart(late))
+		c.pass(time.Second)
+		assert.False(c, prompt("c"))
+	}},
 	{name: "a pause holds its host or group and never shrinks", check: func(c caller) {
 		admitted, member := claim("a", none, none), claim("b", none, none)
 		assert.Zero(c, c.take(admitted))

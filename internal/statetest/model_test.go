@@ -65,7 +65,7 @@ func randomHistory(c caller, seed uint64) (answers []answer) {
 		host := string(rune('a'+r.IntN(2))) + "." + domain
 		switch n := r.IntN(40); {
 		case n < 14:
-			k := &state.Claim{ID: i + 1, Lease: ticks(20, 400), Host: host, Limiter: state.ID(1 + r.IntN(3)), Priority: r.IntN(4) / 3, Join: one(2)}
+			k := &state.Claim{ID: i + 1, Lease: ticks(20, 400), Host: host, Limiter: state.ID(1 + r.IntN(3)), Priority: r.IntN(4) / 3, Join: one(2), Prompt: one(3)}
 			for level, name := range []string{host, domain, ""} {
 				k.Buckets[level] = state.Bucket{Name: name, Limit: limits[level], Ahead: r.IntN(12) / 10, Others: one(3)}
 			}

@@ -1,4 +1,4 @@
--- Buckets, slots, turns, pauses, visits and exclusions.
+-- Buckets, slots, turns and visits.
 
 local ASK_AGAIN, PLACE_GRACE, MAX_BACKLOG, LINGER, FOREVER = 5 * SECOND, SECOND, SECOND, HOUR, 36500 * DAY
 local FREE_FAILURES, MAX_DOUBLINGS, MAX_GRANTS = 2, 5, 64
@@ -6,7 +6,7 @@ local HOST, GLOBAL = 0, 2
 local UNREACHED, ANSWERED, FAILED = 1, 3, 4
 
 -- The fields of a claim, of each of its buckets, and of its visit.
-local ID, LEASE, NAME, HOST_PAUSE, GROUP_PAUSE, BUCKETS, DELAY, NOT_BEFORE, VISIT, LIMITER, PRIORITY, JOIN = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+local ID, LEASE, NAME, HOST_PAUSE, GROUP_PAUSE, BUCKETS, DELAY, NOT_BEFORE, VISIT, LIMITER, PRIORITY, JOIN, PROMPT = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
 local KEY, LEVEL, EVERY, BURST, CONCURRENT, JITTER, AHEAD, OTHERS = 1, 2, 3, 4, 5, 6, 7, 8
 local PATH, PATH_EVERY, KEEP, GRANTS, RETRY = 1, 2, 3, 4, 5
 
@@ -95,12 +95,35 @@ local function moveVisit(v, at)
 	end
 end
 
+local function arrivalWait(c)
+	local reason, wait, lead = PAUSED, pausedFor(c), 0
+	for _, b in ipairs(c[BUCKETS]) do
+		local r = read(b[KEY])
+		local d, delay = tokenIn(b, r[DUE], now), b[LEVEL] == HOST and c[DELAY] > 0 and r[ARRIVED] + c[DELAY] - now or 0
+		if b[LEVEL] == GLOBAL then
+			lead = d
+		elseif max(d, delay) > wait then
+			reason, wait = d >= delay and NO_TOKEN or CRAWL_DELAY, max(d, delay)
+		end
+	end
+	return wait > 0 and reason or 0, wait > 0 and wait or lead
+end
+
+local function book(c, at)
+	for _, b in ipairs(c[BUCKETS]) do
+		local r = read(b[KEY])
+		r[DUE], r[ARRIVED] = max(r[DUE], at) + b[EVERY], max(r[ARRIVED], at)
+		space(b, c, at)
+	end
+	moveVisit(c[VISIT], at)
+end
+
 function ops.grant(key, id)
 	local r = read(key)
 	if id ~= r[HOLDER] and count(r[HOLDS]) < MAX_GRANTS then
 		edit(key, now + DAY)[HOLDS][id] = now + DAY
 	end
-	return NO
+	return no
 end
 
 function ops.peek(c)
@@ -136,15 +159,15 @@ function ops.peek(c)
 			reason, level = NO_SLOT, b[LEVEL]
 		end
 	end
-	return reason == 0 and NO or {0, reason, level, wait, paused, ready, delayed, revisit}
+	return reason == 0 and no or {0, reason, level, wait, paused, ready, delayed, revisit}
 end
 
 function ops.take(c)
 	if admitted(c) then
-		return NO
+		return no
 	end
 	local reply = ops.peek(c)
-	if reply ~= NO then
+	if reply ~= no then
 		for _, b in ipairs(c[BUCKETS]) do
 			if c[JOIN] and b[LEVEL] == reply[3] and reply[2] < IS_EXCLUDED and b[AHEAD] == 0 then
 				join(b, c, min(reply[4], ASK_AGAIN))
@@ -177,7 +200,11 @@ function ops.take(c)
 		end
 		r[HOLDER], r[HOLDS][first] = first, nil
 	end
-	return NO
+	if c[PROMPT] and select(2, arrivalWait(c)) == 0 then
+		book(c, now)
+		return yes
+	end
+	return no
 end
 
 function ops.depart(c)
@@ -186,39 +213,23 @@ function ops.depart(c)
 	elseif excluded(c[NAME]) then
 		return {0, IS_EXCLUDED}
 	end
-	local reason, wait, lead = PAUSED, pausedFor(c), 0
-	for _, b in ipairs(c[BUCKETS]) do
-		local r = read(b[KEY])
-		local d, delay = tokenIn(b, r[DUE], now), b[LEVEL] == HOST and c[DELAY] > 0 and r[ARRIVED] + c[DELAY] - now or 0
-		if b[LEVEL] == GLOBAL then
-			lead = d
-		elseif max(d, delay) > wait then
-			reason, wait = d >= delay and NO_TOKEN or CRAWL_DELAY, max(d, delay)
-		end
+	local reason, wait = arrivalWait(c)
+	if reason == 0 then
+		book(c, now + wait)
 	end
-	if wait > 0 then
-		return {0, reason, HOST, wait}
-	end
-	local at = now + lead
-	for _, b in ipairs(c[BUCKETS]) do
-		local r = read(b[KEY])
-		r[DUE], r[ARRIVED] = max(r[DUE], at) + b[EVERY], max(r[ARRIVED], at)
-		space(b, c, at)
-	end
-	moveVisit(c[VISIT], at)
-	return {0, 0, HOST, lead}
+	return {0, reason, HOST, wait}
 end
 
 function ops.renew(c)
 	if not admitted(c) then
-		return NO
+		return no
 	end
 	for _, b in ipairs(c[BUCKETS]) do
 		if read(b[KEY])[HOLDS][c[ID]] then
 			edit(b[KEY], now + c[LEASE])[HOLDS][c[ID]] = now + c[LEASE]
 		end
 	end
-	return YES
+	return yes
 end
 
 function ops.release(c, outcome, rest)
@@ -231,7 +242,7 @@ function ops.release(c, outcome, rest)
 		end
 	end
 	if not held then
-		return NO
+		return no
 	end
 	local b = c[BUCKETS][1]
 	local host = read(b[KEY])
@@ -256,52 +267,5 @@ function ops.release(c, outcome, rest)
 		host[REST] = max(host[REST], now + rest)
 		edit(b[KEY], host[REST] + LINGER)
 	end
-	return NO
-end
-
-function ops.pause(key, d)
-	if d > 0 and now + d > read(key)[PAUSE] then
-		edit(key, 0)[PAUSE] = now + d
-	end
-	return {0, 0, HOST, 0, max(read(key)[PAUSE] - now, 0)}
-end
-
-function ops.backOff(key, first)
-	local r = read(key)
-	if r[THROTTLES] == 0 or r[PAUSE] <= now then
-		r[THROTTLES] = r[THROTTLES] + 1
-	end
-	local d = min(first * 2 ^ min(r[THROTTLES] - 1, 10), HOUR)
-	edit(key, now + d + HOUR)
-	return ops.pause(key, d)
-end
-
-function ops.remind(key, d, age)
-	local r = read(key)
-	local known = r[PAUSE] > now and r[PAUSE] + SECOND >= now + d
-	return ops.pause(key, (known or r[LIFTED] >= now - age - SECOND) and 0 or d)
-end
-
-function ops.unpause(key)
-	local r = edit(key, now + HOUR)
-	r[PAUSE], r[LIFTED], r[FAILURES], r[THROTTLES], r[REST], r[GAP] = 0, now, 0, 0, 0, 0
-	return NO
-end
-
-function ops.exclude(domain)
-	call('SADD', EXCLUSIONS, domain)
-	return NO
-end
-
-function ops.include(domain)
-	call('SREM', EXCLUSIONS, domain)
-	return NO
-end
-
-function ops.excluded(host)
-	return excluded(host) and YES or NO
-end
-
-function ops.exclusions()
-	return call('SMEMBERS', EXCLUSIONS)
+	return no
 end

@@ -22,14 +22,14 @@ end
 local function setField(key, name, holder, began, d)
 	if d == 0 then
 		call('HDEL', key, name)
-		return YES
+		return yes
 	end
 	call('HSET', key, name, cmsgpack.pack(holder, began, now + d))
 	if call('PTTL', key) * 1000 < d then
 		call('PEXPIRE', key, ttl(now + d))
 	end
 	wrote = true
-	return YES
+	return yes
 end
 
 -- A hash lives as long as its newest field. So that one origin does not keep the
@@ -55,7 +55,7 @@ end
 function ops.loadRobots(key, origin, known)
 	local stamp, saved = field(key, 'record ' .. origin)
 	if not stamp then
-		return NO
+		return no
 	end
 	return {stamp, saved <= stepped() and KEEP_COPIES or max(now - saved, 0),
 		stamp == known and '' or call('HGET', key, 'data ' .. origin) or corrupt(key)}
@@ -64,7 +64,7 @@ end
 function ops.leaseRobots(key, origin, holder, d, _, domainSpace, allSpace, _, priority)
 	local current, currentPriority = field(key, 'lease ' .. origin)
 	if current and current ~= holder and currentPriority >= priority then
-		return NO
+		return no
 	end
 	if not field(key, 'record ' .. origin) then
 		for _, space in ipairs({domainSpace, allSpace}) do
@@ -79,13 +79,13 @@ end
 
 function ops.renewRobots(key, origin, holder, d, _, _, _, _, priority)
 	local current, currentPriority = field(key, 'lease ' .. origin)
-	return current == holder and setField(key, 'lease ' .. origin, holder, max(priority, currentPriority), d) or NO
+	return current == holder and setField(key, 'lease ' .. origin, holder, max(priority, currentPriority), d) or no
 end
 
 function ops.saveRobots(key, origin, holder, _, data, domainSpace, allSpace, budget)
 	local stamp, _, ends = field(key, 'record ' .. origin)
 	if field(key, 'lease ' .. origin) ~= holder then
-		return stamp == holder and YES or NO
+		return stamp == holder and yes or no
 	end
 	local added = (#data + COPY_OVERHEAD) * KEEP_COPIES
 	if stamp then
@@ -110,5 +110,5 @@ end
 
 function ops.forgetRobots(key)
 	call('DEL', key)
-	return NO
+	return no
 end

@@ -5,6 +5,7 @@
 local FORMAT = 1
 local SECOND, HOUR, DAY = 1e6, 3600e6, 86400e6
 local CLOCK, EXCLUSIONS, STEPPED = KEYS[1], KEYS[2], KEYS[3]
+local CLOCK_LAG = SECOND / 4 -- of the stored clock, which saves a write in most runs
 local call, max, min = redis.call, math.max, math.min
 
 -- The state's clock is Redis's, plus a lead that keeps it from going back, as
@@ -23,7 +24,7 @@ latest, lead = tonumber(latest), tonumber(lead)
 local time = call('TIME')
 local wall = time[1] * SECOND + time[2]
 local now = wall >= latest and wall or max(wall + lead, latest)
-local wrote = now - wall ~= lead
+local wrote = false
 
 -- digits is far quicker than leaving it to Redis to write a number.
 local function digits(n)
@@ -99,11 +100,10 @@ local function edit(key, ends)
 end
 
 local function flush()
-	if not wrote and not next(changed) then
-		return -- so a batch that changes nothing does not wait for the disk
+	-- A batch that changes nothing writes nothing, and so does not wait for the disk.
+	if now - wall ~= lead or now - latest > CLOCK_LAG and (wrote or next(changed)) then
+		call('SET', CLOCK, string.format('%d %d %d', FORMAT, now, now - wall), 'PX', ttl(now + 400 * DAY))
 	end
-	-- First, since a full Redis stops a script only at its first write.
-	call('SET', CLOCK, string.format('%d %d %d', FORMAT, now, now - wall), 'PX', ttl(now + 400 * DAY))
 	for key, r in pairs(changed) do
 		r[ENDS] = max(unpack(r, ENDS, PAUSE))
 		if r[ENDS] > now then
@@ -117,5 +117,5 @@ end
 -- Each operation returns {ok, reason, level, wait, paused, ready, delayed, revisit},
 -- or as many of these as are not zero.
 local ops = {}
-local YES, NO = {1}, {}
+local yes, no = {1}, {}
 local PAUSED, CRAWL_DELAY, NO_TOKEN, NO_SLOT, NO_ROOM, IS_EXCLUDED, NO_GRANT, TOO_SOON = 1, 2, 3, 4, 5, 6, 7, 8
