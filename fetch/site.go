@@ -24,7 +24,7 @@ func parseSite(typed string) (site, error) {
 
 // domain returns the name under which s is excluded.
 func (s site) domain() string {
-	if bare, ok := strings.CutPrefix(s.host, "www."); ok && strings.Contains(bare, ".") {
+	if bare, ok := strings.CutPrefix(s.host, "www."); ok && strings.Contains(bare, ".") && !canon.PublicSuffix(bare) {
 		return bare
 	}
 	return s.host
@@ -35,12 +35,14 @@ func (s site) twins() []string {
 	if _, err := netip.ParseAddr(s.host); err == nil {
 		return []string{s.host}
 	}
-	return []string{s.domain(), "www." + s.domain()}
+	bare := strings.TrimPrefix(s.host, "www.")
+	return []string{bare, "www." + bare}
 }
 
 // Exclude stops all requests to a site, and refuses those that are waiting, until
 // [Bot.Include] is called. The site is a host name or a URL. The exclusion
-// covers every port and subdomain, and the bare domain of a www name.
+// covers every port and subdomain, and the bare domain of a www name, unless that
+// is a public suffix such as gov.uk.
 //
 // It lasts as long as the bot's [State] does, and is an error without one.
 func (b *Bot) Exclude(ctx context.Context, site string) error {

@@ -121,15 +121,15 @@ func TestAnOperatorAsksAndSteers(t *testing.T) {
 
 func TestExcludingAPublicSuffixMustBeMeant(t *testing.T) {
 	folder(t)
-	for _, site := range []string{"com", "COM.", "co.uk", "https://myshopify.com/", "www.myshopify.com", "рф"} {
+	for _, site := range []string{"com", "COM.", "co.uk", "https://myshopify.com/", "рф"} {
 		r := run(t, "exclude", "shop.example", site)
 		assert.Equal(t, 2, r.status, site)
 		assert.Contains(t, r.stderr, "add --suffix", site)
 	}
 	assert.Empty(t, run(t, "exclude").stdout)
 
-	assert.Zero(t, run(t, "exclude", "hats.myshopify.com", "www.shop.co.uk", "intranet", "127.0.0.2").status)
+	assert.Zero(t, run(t, "exclude", "hats.myshopify.com", "www.shop.co.uk", "www.gov.uk", "intranet", "127.0.0.2").status)
 	assert.Zero(t, run(t, "exclude", "--suffix", "mil").status)
-	assert.Equal(t, "127.0.0.2\nhats.myshopify.com\nintranet\nmil\nshop.co.uk\n", run(t, "exclude").stdout)
+	assert.Equal(t, "127.0.0.2\nhats.myshopify.com\nintranet\nmil\nshop.co.uk\nwww.gov.uk\n", run(t, "exclude").stdout)
 	assert.Zero(t, run(t, "exclude", "--lift", "mil").status)
 }

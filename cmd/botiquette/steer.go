@@ -99,8 +99,8 @@ func (c *excludeCmd) Run(ctx context.Context, p *cli.Program) error {
 	case len(c.Sites) > 0:
 		for _, site := range c.Sites {
 			host, _, _ := canon.HostPort(site) // forEach reports a bad one
-			if name := strings.TrimPrefix(host, "www."); canon.PublicSuffix(name) && !c.Suffix {
-				return fmt.Errorf("%s is a public suffix, so every site under it would be excluded; name one site, or add --suffix", name)
+			if canon.PublicSuffix(host) && !c.Suffix {
+				return fmt.Errorf("%s is a public suffix, so every site under it would be excluded; name one site, or add --suffix", host)
 			}
 		}
 		return c.forEach(ctx, p, c.Sites, (*fetch.Bot).Exclude, "is excluded")

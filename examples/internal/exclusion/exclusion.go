@@ -21,6 +21,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/net/publicsuffix"
+
 	"github.com/botiquette/botiquette/examples/internal/outage"
 	"github.com/botiquette/botiquette/examples/internal/queue"
 	"github.com/botiquette/botiquette/fetch"
@@ -35,7 +37,8 @@ func Domain(site string) string {
 	if u, err := url.Parse(site); err == nil && u.Host != "" {
 		site = u.Hostname()
 	}
-	if bare, ok := strings.CutPrefix(site, "www."); ok && strings.Contains(bare, ".") {
+	bare, ok := strings.CutPrefix(site, "www.")
+	if _, err := publicsuffix.EffectiveTLDPlusOne(bare); ok && err == nil { // www.gov.uk is one site, and gov.uk many
 		return Domain(bare)
 	}
 	return site
