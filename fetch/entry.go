@@ -72,7 +72,10 @@ func (e entry) inquire(ctx context.Context, u *url.URL, probe *layer.Probe, ask 
 		s := e.visit.currentStack()
 		e.putUnder(trip, s.terms)
 		trip.CheckHop, trip.Checks = s.allowlist.checkHop, append(trip.Checks, s)
-		if err = e.visit.bot.checkExcluded(ctx, trip.URL.Hostname()); err == nil {
+		if probe == nil { // a probe finds an exclusion as a request does
+			err = e.visit.bot.checkExcluded(ctx, trip.URL.Hostname())
+		}
+		if err == nil {
 			err = ask(s, req, trip)
 		}
 	}

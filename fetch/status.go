@@ -77,7 +77,7 @@ func (v *Visit) Status(ctx context.Context, address string) (Status, error) {
 func (v *Visit) probe(ctx context.Context, u *url.URL, p *layer.Probe) error {
 	return entry{v}.inquire(ctx, u, p, func(s *stack, req *http.Request, trip *layer.Trip) error {
 		_, err := s.top.RoundTrip(req)
-		if !p.Asked { // the policy refuses u, but what is known of its site is still of use
+		if !p.Asked && !trip.Brief { // the policy refuses u, but what is known of its site is still of use
 			_, _ = s.robots.RoundTrip(req)
 		}
 		if addr, notIP := netip.ParseAddr(trip.URL.Hostname()); err == nil && notIP == nil && !v.bot.config.AllowPrivate && !guard.Public(addr) {

@@ -79,6 +79,6 @@ func (b *Bot) newTerms(p policy.Policy) (*terms, error) {
 
 // mayFollow reports whether a request for robots.txt may be redirected to the page u.
 func (t *terms) mayFollow(u *url.URL) bool {
-	rule, allowed := t.scope.Allow(u)
-	return allowed && rule.AfterFailureOf == "" && forbidden(t.scope, u) == nil
+	rule, permitted := t.scope.Permits(u)
+	return permitted && rule.AfterFailureOf == ""
 }

@@ -30,7 +30,7 @@ const (
 // may leave later. Asking first keeps waits out of the bot's log of refusals.
 func (r *run) try(ctx context.Context, t *task) error {
 	visit := r.opts.Visit
-	asking := fetch.WithPriority(ctx, t.priority)
+	asking := layer.Wish(ctx, func(w *layer.Wishes) { w.Priority, w.Brief = t.priority, true })
 	status, err := visit.Status(asking, t.next())
 	if err != nil {
 		return r.failed(ctx, t, err)

@@ -13,26 +13,6 @@ import (
 	"github.com/botiquette/botiquette/internal/state"
 )
 
-// Wishes are what a caller says about its requests, through their context.
-type Wishes struct {
-	Priority int
-	MaxWait  *time.Duration // in the queue
-	Group    any            // a *pacing.Group
-
-	// RetryLater, if set, is told when to retry a failure, by a caller that will not
-	// wait for it. Retries counts the attempts that such a caller has made, of which
-	// the first has counted as the page and the visit.
-	RetryLater func(time.Duration)
-	Retries    int
-
-	// Report has a probe's refusal treated as a request's, for a caller that gives up on it.
-	Report bool
-
-	// These exempt a request from some limits, so only this module can set them.
-	Sitemap  bool
-	PageHost string // of the browser's page for which the request is an asset
-}
-
 // A Purpose says why a request is made.
 type Purpose string
 
@@ -123,19 +103,9 @@ func (t *Trip) Value(key any) any {
 	return t.Context.Value(key)
 }
 
-// Of returns the nearest trip of ctx, or nil.
+// Of returns the trip of ctx, or nil if it has none or a [Wish] has been made since.
 func Of(ctx context.Context) *Trip {
 	t, _ := ctx.Value(tripKey{}).(*Trip)
-	return t
-}
-
-// Wish returns a context whose requests have the wishes of ctx, as changed by edit.
-func Wish(ctx context.Context, edit func(*Wishes)) context.Context {
-	t := &Trip{Context: ctx}
-	if outer := Of(ctx); outer != nil {
-		t.Wishes = outer.Wishes
-	}
-	edit(&t.Wishes)
 	return t
 }
 
@@ -143,11 +113,8 @@ var arrivals atomic.Uint64
 
 // New begins a trip with the wishes of ctx.
 func New(ctx context.Context, method string, u *url.URL) *Trip {
-	t := &Trip{Context: ctx, Method: method, URL: u, Purpose: Page}
+	t := &Trip{Context: ctx, Wishes: wishesOf(ctx), Method: method, URL: u, Purpose: Page}
 	t.Checks, t.Tickets[state.Host] = t.room[:0], arrivals.Add(1)
-	if outer := Of(ctx); outer != nil {
-		t.Wishes = outer.Wishes
-	}
 	if t.Sitemap {
 		t.Purpose = Sitemap
 	}
@@ -162,20 +129,9 @@ func (t *Trip) StartWaiting() {
 	}
 }
 
-// AsSitemap marks requests made with ctx as sitemap fetches, which do not count
-// towards a visit's page limit.
-func AsSitemap(ctx context.Context) context.Context {
-	return Wish(ctx, func(w *Wishes) { w.Sitemap = true })
-}
-
-// AsAsset marks requests made with ctx as a browser's, for a page on pageHost.
-func AsAsset(ctx context.Context, pageHost string) context.Context {
-	return Wish(ctx, func(w *Wishes) { w.PageHost = pageHost })
-}
-
 // Current returns the trip that an outer layer has begun under ctx, or nil.
 func Current(ctx context.Context) *Trip {
-	if t := Of(ctx); t != nil && t.Purpose != "" && !t.Sending {
+	if t := Of(ctx); t != nil && !t.Sending {
 		return t
 	}
 	return nil
