@@ -70,7 +70,7 @@ func newAppList(entries []*appEntry) *AppList {
 			l.handles[handleKey(handle)] = app
 		}
 		for _, script := range e.Scripts {
-			host, path := scriptKey(script)
+			host, path, _ := strings.Cut(script, "/")
 			l.scripts[host] = append(l.scripts[host], scriptRule{path, app})
 		}
 		for _, pixel := range e.Pixels {
@@ -96,33 +96,17 @@ func handleKey(handle string) string {
 	return key
 }
 
-func scriptKey(script string) (host, path string) {
-	host, path, _ = strings.Cut(strings.ToLower(script), "/")
-	return host, path
-}
-
 func (l *AppList) byTrace(t appTrace) *appEntry {
 	if t.kind == traceElement {
-		return l.byBlockKey(t.handle)
+		// The key is an embed's number, or a handle with the block's name after it.
+		return cmp.Or(l.byStart(naming.Words(t.handle), "", "*"), l.embeds[t.handle])
 	}
 	if app := cmp.Or(l.pixels[t.pixel], l.byHandle(t.handle), l.byURL(t.url)); app != nil || t.block != "" {
 		return app
 	}
 	// A listed brand, in a file's name or a vendor's domain that the list lacks.
 	// Inside a block it could be another app's file for working with that brand.
-	return l.byBrand(naming.Words(t.name().Title))
-}
-
-// byBlockKey finds an embed's number, or the longest handle that starts key.
-func (l *AppList) byBlockKey(key string) *appEntry {
-	words := naming.Words(key)
-	for n := len(words); n > 0; n-- {
-		start := strings.Join(words[:n], "")
-		if app := cmp.Or(l.handles[start], l.handles[start+"*"]); app != nil {
-			return app
-		}
-	}
-	return l.embeds[key]
+	return l.byStart(naming.Words(t.name().Title), "*")
 }
 
 // byHandle prefers the whole handle, and then its longest listed prefix.
@@ -137,14 +121,17 @@ func (l *AppList) byHandle(handle string) *appEntry {
 			break
 		}
 	}
-	return l.byBrand(words)
+	return l.byStart(words, "*")
 }
 
-// byBrand finds the longest handle that allows more words and starts these.
-func (l *AppList) byBrand(words []string) *appEntry {
+// byStart finds the longest handle that starts words and has one of the endings:
+// "*" for a handle that allows more words, or "" for one that does not.
+func (l *AppList) byStart(words []string, endings ...string) *appEntry {
 	for n := len(words); n > 0; n-- {
-		if app := l.handles[strings.Join(words[:n], "")+"*"]; app != nil {
-			return app
+		for _, ending := range endings {
+			if app := l.handles[strings.Join(words[:n], "")+ending]; app != nil {
+				return app
+			}
 		}
 	}
 	return nil

@@ -34,12 +34,11 @@ type Catalogue struct {
 	// an error, and so let the pass go on.
 	Retry func(read func() error) error
 
-	store     *Store
-	maxBytes  int
-	pass      progress // the latest pass
-	earlier   progress // the pass before it, for its ETags
-	resume    bool     // pass came from Resume, and may be continued
-	unchanged int
+	store    *Store
+	maxBytes int
+	pass     progress // the latest pass
+	earlier  progress // the pass before it, for its ETags
+	resume   bool     // pass came from Resume, and may be continued
 }
 
 // Catalogue returns the store's catalogue. Nothing is sent until it is read.
@@ -50,13 +49,6 @@ func (c *Catalogue) Complete() bool { return c.pass.Read.Complete }
 
 // Pages returns how many pages of the last pass had products.
 func (c *Catalogue) Pages() int { return c.pass.Count }
-
-// Unchanged returns how many pages of the last pass were answered with 304.
-func (c *Catalogue) Unchanged() int { return c.unchanged }
-
-// Published returns how many products the store says that it has, or 0 if
-// /meta.json was not read. A pass asks for it before it reads collections.
-func (c *Catalogue) Published() int { return c.pass.Read.Published }
 
 // All yields each product once, newest first. It holds one page at a time,
 // and no connection while the loop's body runs. A throttled page is asked for
@@ -149,7 +141,6 @@ func (c *Catalogue) readFeed(ctx context.Context, take func(Product) error) erro
 		}
 		if got.unchanged {
 			got.ids = saved.IDs
-			c.unchanged++
 		}
 		m := c.store.market.or(p.Read.market())
 		p.Read.Currency, p.Read.Country = m.currency, m.country

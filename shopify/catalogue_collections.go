@@ -3,7 +3,6 @@ package shopify
 import (
 	"cmp"
 	"context"
-	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"net/http"
@@ -91,17 +90,20 @@ func (c *Catalogue) planCollections(ctx context.Context) error {
 	var all []collection
 	listed := map[string]bool{"": true, ".": true, "..": true}
 	for page := 1; page <= MaxProducts/MaxPageSize; page++ {
-		var got []collection
-		err := c.retry(func() (err error) {
-			got, err = c.store.collections(ctx, page)
+		var got struct {
+			Collections []collection `json:"collections"`
+		}
+		err := c.retry(func() error {
+			target := fmt.Sprintf("%s?limit=%d&page=%d", collectionList, MaxPageSize, page)
+			_, err := c.store.list(ctx, target, "", func(data []byte) error { return decodeJSON(data, &got) })
 			return err
 		})
 		if err != nil && !offLimits(err) {
 			return err
 		}
 		before := len(all)
-		for _, one := range got {
-			if !listed[one.Handle] && len(one.Handle) <= maxHandle && len(all) < MaxProducts {
+		for _, one := range got.Collections {
+			if err == nil && !listed[one.Handle] && len(one.Handle) <= maxHandle && len(all) < MaxProducts {
 				listed[one.Handle], all = true, append(all, one)
 			}
 		}
@@ -119,21 +121,3 @@ func (c *Catalogue) planCollections(ctx context.Context) error {
 
 // maxHandle has room for Shopify's 255 characters in any script.
 const maxHandle = 1024
-
-// collections reads one page of the list of collections.
-func (s *Store) collections(ctx context.Context, page int) ([]collection, error) {
-	resp, err := s.getPage(ctx, fmt.Sprintf("%s?limit=%d&page=%d", collectionList, MaxPageSize, page), "")
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	return readJSON(resp.Body, func(data []byte) ([]collection, error) {
-		var list struct {
-			Collections []collection `json:"collections"`
-		}
-		if err := json.Unmarshal(data, &list, forgiving); err != nil {
-			return nil, s.fail(resp, cmp.Or(s.cause(resp, data), s.noFeed(plainly(err))))
-		}
-		return list.Collections, nil
-	})
-}

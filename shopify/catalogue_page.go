@@ -1,7 +1,6 @@
 package shopify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,25 +22,16 @@ type feedPage struct {
 
 // feedPage reads one page of a feed, unless it still has the given ETag.
 func (s *Store) feedPage(ctx context.Context, target, etag string) (page feedPage, err error) {
-	resp, err := s.getPage(ctx, target, etag)
-	if err != nil {
-		return page, err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode == http.StatusNotModified {
-		s.market = marketOf(resp).or(s.market)
-		return feedPage{etag: etag, unchanged: true}, nil
-	}
-
-	page.products, err = readJSON(resp.Body, func(data []byte) ([]Product, error) {
-		products, err := decodeProducts(data)
-		if err != nil {
-			return nil, s.fail(resp, cmp.Or(s.cause(resp, data), s.noFeed(err)))
-		}
-		return products, nil
+	resp, err := s.list(ctx, target, etag, func(data []byte) (err error) {
+		page.products, err = decodeProducts(data)
+		return err
 	})
 	if err != nil {
 		return page, err
+	}
+	s.market = marketOf(resp).or(s.market)
+	if resp.StatusCode == http.StatusNotModified {
+		return feedPage{etag: etag, unchanged: true}, nil
 	}
 	for i := range page.products {
 		page.ids = append(page.ids, page.products[i].ID)
@@ -52,12 +42,12 @@ func (s *Store) feedPage(ctx context.Context, target, etag string) (page feedPag
 	if etag := resp.Header.Get("Etag"); len(etag) <= maxETag {
 		page.etag = etag
 	}
-	s.market = marketOf(resp).or(s.market)
 	return page, nil
 }
 
-// getPage is get for a page of a list, which is worth a second try after a pause.
-func (s *Store) getPage(ctx context.Context, target, etag string) (*http.Response, error) {
+// list reads a page of a list, which is worth a second try after a pause. It
+// gives the body to decode unless the reply is 304, and returns the reply closed.
+func (s *Store) list(ctx context.Context, target, etag string, decode func([]byte) error) (*http.Response, error) {
 	resp, err := s.get(ctx, target, etag)
 	// With retries in its policy, the bot has repeated the request already.
 	if throttled := err; errors.Is(throttled, ErrThrottled) && s.client.bot.Policy().Retries == 0 {
@@ -69,7 +59,19 @@ func (s *Store) getPage(ctx context.Context, target, etag string) (*http.Respons
 	if reply, ok := errors.AsType[*ReplyError](err); ok && (reply.Status == http.StatusNotFound || reply.Status == http.StatusGone) && errors.Is(err, ErrStatus) {
 		reply.Err = s.noFeed(nil)
 	}
-	return resp, err
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	return resp, readJSON(resp.Body, func(data []byte) error {
+		if resp.StatusCode == http.StatusNotModified {
+			return nil
+		}
+		if err := decode(data); err != nil {
+			return s.fail(resp, s.noFeed(err))
+		}
+		return nil
+	})
 }
 
 // noFeed tells a store without a feed from a closed one, and from a site that is no store.

@@ -78,11 +78,11 @@ func (c *Catalogue) Resume(saved []byte) error {
 		return nil
 	}
 	var p progress
-	err := json.Unmarshal(saved, &p, forgiving)
+	err := decodeJSON(saved, &p)
 	if p.Version > saveVersion {
 		return fmt.Errorf("shopify: the saved read has version %d; this release reads version %d", p.Version, saveVersion)
 	}
-	if err = cmp.Or(plainly(err), p.check()); err != nil {
+	if err = cmp.Or(err, p.check()); err != nil {
 		return fmt.Errorf("shopify: the saved read is damaged: %w", err)
 	}
 	if slices.Contains(p.Origins, c.store.origin) {
@@ -126,8 +126,7 @@ func (c *Catalogue) begin(listings bool) {
 		size = min(c.PageSize, size)
 	}
 	continues := c.resume && !c.ResumeBy().IsZero() && c.pass.PageSize == size && c.pass.Listings == listings
-	c.resume, c.unchanged = false, 0
-	if continues {
+	if c.resume = false; continues {
 		return
 	}
 	if !listings {

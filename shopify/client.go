@@ -129,7 +129,7 @@ func (s *Store) get(ctx context.Context, target, etag string) (*http.Response, e
 		case Classify(to).Kind == PasswordPage:
 			return nil, s.fail(refused.Via, ErrPassword)
 		case target == "/" && Classify(to).Kind == HomePage && Classify(to).Locale != "" && forbidsPath(refused):
-			return nil, &LocaleError{URL: to.Redacted(), Err: refused}
+			return nil, fmt.Errorf("shopify: %w: it redirects to %s: %w", ErrLocale, to.Redacted(), refused)
 		}
 	}
 	if err != nil {
@@ -137,13 +137,25 @@ func (s *Store) get(ctx context.Context, target, etag string) (*http.Response, e
 	}
 	s.learn(req.URL.Path, resp)
 
-	if resp.StatusCode == http.StatusOK && s.cause(resp, nil) == nil || resp.StatusCode == http.StatusNotModified && etag != "" {
+	if resp.StatusCode == http.StatusNotModified && etag != "" {
 		return resp, nil
 	}
-	defer resp.Body.Close()
-	// The status tells enough if the body breaks off.
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, challenge.Peek))
-	return nil, s.fail(resp, s.cause(resp, body))
+	// A challenge may come with any status, so the start of every body is checked.
+	start, err := io.ReadAll(io.LimitReader(resp.Body, challenge.Peek))
+	if cause := causeOf(resp, start); cause != nil {
+		err = s.fail(resp, cause) // the status tells enough if the body broke off
+	} else if err != nil {
+		err = fmt.Errorf("shopify: reading %s: %w", resp.Request.URL, err)
+	}
+	if err != nil {
+		resp.Body.Close()
+		return nil, err
+	}
+	resp.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(start), resp.Body), resp.Body}
+	return resp, nil
 }
 
 // forbidsPath reports whether the policy or robots.txt rules the path out, now and later.
@@ -181,8 +193,8 @@ func (s *Store) learn(path string, resp *http.Response) {
 	}
 }
 
-// cause returns why a reply is not the page that was asked for, or nil.
-func (s *Store) cause(resp *http.Response, body []byte) error {
+// causeOf returns why a reply is not the page that was asked for, or nil.
+func causeOf(resp *http.Response, body []byte) error {
 	switch status := resp.StatusCode; {
 	case fetch.Challenge(resp, body) != "":
 		return ErrChallenged

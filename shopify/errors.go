@@ -28,8 +28,8 @@ var (
 	// ErrTruncated is a feed that has more than it will serve: it stops at
 	// [MaxProducts], or gives the same page whichever is asked for.
 	ErrTruncated = errors.New("catalogue truncated")
-	// ErrLocale is a homepage that redirects to a locale which the bot may not read.
-	// See [LocaleError].
+	// ErrLocale is a homepage that redirects to a language or market, such as /fr,
+	// that the policy or robots.txt rules out. It comes with the bot's refusal, whose Via is the redirect.
 	ErrLocale = errors.New("the homepage is at a locale that the bot may not read")
 	// ErrStatus is any other status, such as a server's error.
 	ErrStatus = errors.New("unexpected status")
@@ -37,20 +37,6 @@ var (
 
 // errCapped is a feed that stops at Shopify's limit.
 var errCapped = fmt.Errorf("%w: the feed stops at %d products", ErrTruncated, MaxProducts)
-
-// A LocaleError is a homepage that redirects to a language or market, such as
-// /fr, that the policy or robots.txt rules out. It matches [ErrLocale].
-type LocaleError struct {
-	URL string // of the locale's homepage
-	Err error  // the bot's refusal
-}
-
-func (e *LocaleError) Error() string {
-	return fmt.Sprintf("shopify: the homepage redirects to %s: %v", e.URL, e.Err)
-}
-
-// Unwrap returns [ErrLocale] and e.Err.
-func (e *LocaleError) Unwrap() []error { return []error{ErrLocale, e.Err} }
 
 // A ReplyError is a reply that was not what the client asked for. A request
 // that the bot held back gives a *fetch.RefusedError instead.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -15,14 +16,14 @@ import (
 //
 // Anything else, such as HTML, other JSON or a page cut short, is an error
 // that matches [ErrNoCatalogue]; it is never taken for an empty page.
-func ParseProducts(r io.Reader) ([]Product, error) {
-	return readJSON(r, func(data []byte) ([]Product, error) {
-		products, err := decodeProducts(data)
-		if err != nil {
-			return nil, fmt.Errorf("shopify: %w: %w", ErrNoCatalogue, err)
+func ParseProducts(r io.Reader) (products []Product, err error) {
+	err = readJSON(r, func(data []byte) (err error) {
+		if products, err = decodeProducts(data); err != nil {
+			return fmt.Errorf("shopify: %w: %w", ErrNoCatalogue, err)
 		}
-		return products, nil
+		return nil
 	})
+	return products, err
 }
 
 // feedProduct and feedVariant shadow the fields that need decoders of their
@@ -44,8 +45,8 @@ func decodeProducts(data []byte) ([]Product, error) {
 	var page struct {
 		Products []*feedProduct `json:"products"`
 	}
-	if err := json.Unmarshal(data, &page, forgiving); err != nil {
-		return nil, plainly(err)
+	if err := decodeJSON(data, &page); err != nil {
+		return nil, err
 	}
 	if page.Products == nil {
 		return nil, errors.New(`the JSON has no "products" list`)
@@ -55,29 +56,20 @@ func decodeProducts(data []byte) ([]Product, error) {
 		if p == nil || p.ID == 0 {
 			return nil, fmt.Errorf("product %d has no id", i+1)
 		}
-		for j := range p.Variants {
-			if !p.Variants[j].Price.Valid { // as zero it would be a change that never happened
+		p.Product.Tags = p.Tags
+		p.Product.Variants = slices.Grow(p.Product.Variants, len(p.Variants))
+		for j, v := range p.Variants {
+			if !v.Price.Valid { // as zero it would be a change that never happened
 				return nil, fmt.Errorf("variant %d of product %d has no price", j+1, i+1)
 			}
+			v.Variant.Price, v.Variant.CompareAtPrice = v.Price.Decimal, v.CompareAtPrice.NullDecimal
+			v.CompareAtUnknown = v.CompareAtUnknown || !v.CompareAtPrice.given
+			v.Variant.Available, v.StockUnknown = v.Available != nil && *v.Available, v.StockUnknown || v.Available == nil
+			p.Product.Variants = append(p.Product.Variants, v.Variant)
 		}
-		products[i] = p.product()
+		products[i] = p.Product
 	}
 	return products, nil
-}
-
-func (f *feedProduct) product() Product {
-	p := f.Product
-	p.Tags = f.Tags
-	if len(f.Variants) > 0 {
-		p.Variants = make([]Variant, len(f.Variants))
-	}
-	for i, v := range f.Variants {
-		v.Variant.Price, v.Variant.CompareAtPrice = v.Price.Decimal, v.CompareAtPrice.NullDecimal
-		v.CompareAtUnknown = v.CompareAtUnknown || !v.CompareAtPrice.given
-		v.Variant.Available, v.StockUnknown = v.Available != nil && *v.Available, v.StockUnknown || v.Available == nil
-		p.Variants[i] = v.Variant
-	}
-	return p
 }
 
 // maxPriceLength is twice what a price in rupiah needs. With the ban on

@@ -1,16 +1,11 @@
 package shopify
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 
 	"github.com/botiquette/botiquette/fetch"
-	"github.com/botiquette/botiquette/internal/challenge"
 )
 
 // An Identity is what a store runs on. At most one of its fields is set.
@@ -65,15 +60,7 @@ func (s *Store) Homepage(ctx context.Context) (Homepage, error) {
 		return Homepage{}, err
 	}
 	defer resp.Body.Close()
-
-	start, err := io.ReadAll(io.LimitReader(resp.Body, challenge.Peek))
-	if err != nil {
-		return Homepage{}, fmt.Errorf("shopify: reading %s: %w", resp.Request.URL, err)
-	}
-	if cause := s.cause(resp, start); cause != nil {
-		return Homepage{}, s.fail(resp, cause)
-	}
-	home, err := s.client.Apps.ParseHomepage(io.MultiReader(bytes.NewReader(start), resp.Body), resp.Header)
+	home, err := s.client.Apps.ParseHomepage(resp.Body, resp.Header)
 	if err != nil {
 		return Homepage{}, err
 	}
@@ -97,12 +84,7 @@ func (s *Store) Meta(ctx context.Context) (Meta, error) {
 		return Meta{}, err
 	}
 	defer resp.Body.Close()
-	body := bufio.NewReaderSize(resp.Body, challenge.Peek)
-	start, _ := body.Peek(challenge.Peek) // a failure shows when the body is parsed
-	if cause := s.cause(resp, start); cause != nil {
-		return Meta{}, s.fail(resp, cause)
-	}
-	meta, err := ParseMeta(body)
+	meta, err := ParseMeta(resp.Body)
 	if err == nil {
 		s.AssumeShopify()
 		s.published = meta.PublishedProductsCount

@@ -29,25 +29,26 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // readJSON passes a reply, or a saved copy of one, to use as UTF-8. The data
 // lasts only for the call.
-func readJSON[T any](r io.Reader, use func(data []byte) (T, error)) (result T, err error) {
+func readJSON(r io.Reader, use func(data []byte) error) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
 
-	_, err = buffer.ReadFrom(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxJSON+1))
+	_, err := buffer.ReadFrom(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxJSON+1))
 	switch {
 	case err != nil:
-		return result, fmt.Errorf("shopify: reading the reply: %w", err)
+		return fmt.Errorf("shopify: reading the reply: %w", err)
 	case buffer.Len() > maxJSON:
-		return result, fmt.Errorf("shopify: the reply is larger than %d MiB", maxJSON>>20)
+		return fmt.Errorf("shopify: the reply is larger than %d MiB", maxJSON>>20)
 	case bytes.Count(buffer.Bytes(), []byte("{")) > maxObjects:
-		return result, fmt.Errorf("shopify: the reply has more than %d objects", maxObjects)
+		return fmt.Errorf("shopify: the reply has more than %d objects", maxObjects)
 	}
 	return use(buffer.Bytes())
 }
 
-// plainly words a decoding error in terms of the reply, not of Go's types.
-func plainly(err error) error {
+// decodeJSON words its error in terms of the reply, not of Go's types.
+func decodeJSON(data []byte, v any) error {
+	err := json.Unmarshal(data, v, forgiving)
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("not JSON at byte %d: %w", e.ByteOffset, e.Err)
 	}

@@ -1,7 +1,6 @@
 package shopify
 
 import (
-	"encoding/json/v2"
 	"fmt"
 	"io"
 )
@@ -33,15 +32,17 @@ type Meta struct {
 
 // ParseMeta reads /meta.json. Other sites have a file of that name too; one
 // without a myshopify domain is an error that matches [ErrNotShopify].
-func ParseMeta(r io.Reader) (Meta, error) { return readJSON(r, decodeMeta) }
-
-func decodeMeta(data []byte) (Meta, error) {
-	var meta Meta
-	if err := json.Unmarshal(data, &meta, forgiving); err != nil {
-		return Meta{}, fmt.Errorf("shopify: %w: %w", ErrNotShopify, plainly(err))
-	}
-	if meta.MyshopifyDomain == "" {
-		return Meta{}, fmt.Errorf(`shopify: %w: the JSON has no "myshopify_domain"`, ErrNotShopify)
-	}
-	return meta, nil
+func ParseMeta(r io.Reader) (meta Meta, err error) {
+	err = readJSON(r, func(data []byte) error {
+		var read Meta
+		if err := decodeJSON(data, &read); err != nil {
+			return fmt.Errorf("shopify: %w: %w", ErrNotShopify, err)
+		}
+		if read.MyshopifyDomain == "" {
+			return fmt.Errorf(`shopify: %w: the JSON has no "myshopify_domain"`, ErrNotShopify)
+		}
+		meta = read
+		return nil
+	})
+	return meta, err
 }

@@ -113,13 +113,14 @@ func refusalStatus(refused *fetch.RefusedError) Status {
 // describe gives the reason for a status, without the names of the packages
 // that the error came through.
 func describe(err error) string {
-	if locale, ok := errors.AsType[*shopify.LocaleError](err); ok {
-		return "it redirects to " + locale.URL + ", which the bot may not read"
-	}
 	if reply, ok := errors.AsType[*shopify.ReplyError](err); ok {
 		return describeReply(reply)
 	}
 	if refused, ok := errors.AsType[*fetch.RefusedError](err); ok {
+		if errors.Is(err, shopify.ErrLocale) {
+			to, _ := refused.Via.Location() // the locale was read from it
+			return "it redirects to " + to.Redacted() + ", which the bot may not read"
+		}
 		if refused.Rule == fetch.RuleAddress {
 			return refused.Detail + "; --allow-private permits it"
 		}
