@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"text/tabwriter"
 	"time"
 
 	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
@@ -21,15 +20,8 @@ func (c *listCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 		if err != nil {
 			return err
 		}
-		table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-		if !c.JSON {
-			fmt.Fprintln(table, "STORE\tSTATUS\tPRODUCTS\tREAD\tEVERY\tNEXT")
-		}
+		t := formatFlags{JSON: c.JSON}.table(p.Stdout, "store", "status", "products", "read", "every", "next")
 		for _, s := range stores {
-			if c.JSON {
-				err = errors.Join(err, cli.JSON(p.Stdout, newReading(tracker.Result{Store: s})))
-				continue
-			}
 			status, _ := s.Outcome()
 			products, read, every := "-", "never", "-"
 			if !s.Due.IsZero() {
@@ -40,8 +32,8 @@ func (c *listCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 			if s.Summary != nil {
 				products, read = fmt.Sprint(s.Summary.Products), about(time.Since(s.Feed.Read))+" ago"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", tracker.Short(s.Origin), status, products, read, every, nextRead(s))
+			t.row(newReading(tracker.Result{Store: s}), tracker.Short(s.Origin), string(status), products, read, every, nextRead(s))
 		}
-		return errors.Join(err, table.Flush(), warnIfBlind(ctx, p, db))
+		return errors.Join(t.close(), warnIfBlind(ctx, p, db))
 	})
 }

@@ -18,7 +18,7 @@ type reportCmd struct {
 
 func (c *reportCmd) Run(ctx context.Context, p *cli.Program, a *app) error {
 	return a.withStore(ctx, p, c.Store, func(db *tracker.DB, s tracker.Store) error {
-		page, err := report.Page(ctx, db, s)
+		page, err := report.Page(ctx, db, s, "")
 		if err != nil {
 			return err
 		}

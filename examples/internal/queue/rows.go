@@ -36,8 +36,13 @@ func Rows[T any](ctx context.Context, q Querier, columns func(*T) []any, query s
 }
 
 // All returns what [Rows] yields.
-func All[T any](ctx context.Context, q Querier, columns func(*T) []any, query string, args ...any) (all []T, _ error) {
-	for row, err := range Rows(ctx, q, columns, query, args...) {
+func All[T any](ctx context.Context, q Querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	return Collect(Rows(ctx, q, columns, query, args...))
+}
+
+// Collect returns all of rows, or their error.
+func Collect[T any](rows iter.Seq2[T, error]) (all []T, _ error) {
+	for row, err := range rows {
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -55,15 +56,8 @@ func newChart(steps []step, end time.Time, f frame) *chart {
 		n, _ := strconv.ParseFloat(s.value, 64) // only where it is drawn depends on this
 		return n
 	}
-	low, high := steps[0], steps[0]
-	for _, s := range steps {
-		if number(s) < number(low) {
-			low = s
-		}
-		if number(s) > number(high) {
-			high = s
-		}
-	}
+	byValue := func(a, b step) int { return cmp.Compare(number(a), number(b)) }
+	low, high := slices.MinFunc(steps, byValue), slices.MaxFunc(steps, byValue)
 	start, last := steps[0].at, steps[len(steps)-1]
 	round := func(n float64) float64 { return math.Round(n*10) / 10 }
 	x := func(t time.Time) float64 {

@@ -84,7 +84,7 @@ func writeStores(ctx context.Context, db *tracker.DB, dir string, stores []track
 	for _, s := range stores {
 		written[fileName(s)] = true
 		group.Go(func() error {
-			page, err := storePage(ctx, db, s, "../index.html")
+			page, err := Page(ctx, db, s, "../index.html")
 			if err != nil {
 				return err
 			}

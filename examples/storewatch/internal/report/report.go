@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/botiquette/botiquette/examples/internal/queue"
 	"github.com/botiquette/botiquette/examples/storewatch/internal/tracker"
 	"github.com/botiquette/botiquette/internal/cli"
 	"github.com/botiquette/botiquette/shopify"
@@ -36,7 +37,7 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{
 type view struct {
 	tracker.Store
 	Name, Status, Detail string
-	Back                 string // the address of the overview, if there is one
+	Back                 string
 
 	Stock, Price *chart
 	Products     []productChart
@@ -49,66 +50,38 @@ type productChart struct {
 	Chart           *chart
 }
 
-// Page returns the page for a store.
-func Page(ctx context.Context, db *tracker.DB, s tracker.Store) ([]byte, error) {
-	return storePage(ctx, db, s, "")
-}
-
-func storePage(ctx context.Context, db *tracker.DB, s tracker.Store, back string) ([]byte, error) {
+// Page returns the page for a store. back is the address of the overview, or "" if there is none.
+func Page(ctx context.Context, db *tracker.DB, s tracker.Store, back string) ([]byte, error) {
 	v := view{Store: s, Back: back, Name: tracker.Short(s.Origin)}
 	if status, detail := s.Outcome(); status != tracker.OK {
 		v.Status, v.Detail = string(status), detail
 	}
-	points, err := db.Points(ctx, s)
-	if err != nil {
+	points, err1 := db.Points(ctx, s)
+	catalogue, err2 := db.Catalogue(ctx, s)
+	events, err3 := queue.Collect(db.History(ctx, s, time.Time{}))
+	if err := cmp.Or(err1, err2, err3); err != nil {
 		return nil, err
-	}
-	catalogue, err := db.Catalogue(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	var events []tracker.Event
-	for e, err := range db.History(ctx, s, time.Time{}) {
-		if err != nil {
-			return nil, err
-		}
-		events = append(events, e)
 	}
 
-	if len(points) > 0 {
-		v.Stock = newChart(stockSteps(points), s.Feed.Read, wide)
-	}
-	if len(points) > 0 && s.Doubt == nil {
-		// Prices in an earlier currency do not belong on the same axis.
-		first := len(points) - 1
-		for first > 0 && cmp.Or(points[first-1].Currency, catalogue.Currency) == catalogue.Currency {
-			first--
+	var stock, median []step
+	var since time.Time // of the prices that are in today's currency; earlier ones do not belong on the same axis
+	for _, p := range points {
+		stock = append(stock, step{at: p.Time, value: strconv.Itoa(p.Available)})
+		if since = cmp.Or(since, p.Time); cmp.Or(p.Currency, catalogue.Currency) != catalogue.Currency {
+			median, since = nil, time.Time{}
+		} else if p.Median != "" {
+			median = append(median, step{at: p.Time, value: p.Median})
 		}
-		v.Price = newChart(medianSteps(points[first:]), s.Feed.Read, wide)
-		v.Products = productCharts(s, catalogue, events, points[first].Time)
+	}
+	if v.Stock = newChart(stock, s.Feed.Read, wide); s.Doubt == nil && !since.IsZero() {
+		v.Price, v.Products = newChart(median, s.Feed.Read, wide), productCharts(s, catalogue, events, since)
 	}
 	v.AllChanges, v.Changes = len(events), events[max(len(events)-shownChanges, 0):]
 	slices.Reverse(v.Changes)
 
 	var out bytes.Buffer
-	err = pages.ExecuteTemplate(&out, "page.html", v)
+	err := pages.ExecuteTemplate(&out, "page.html", v)
 	return out.Bytes(), err
-}
-
-func stockSteps(points []tracker.Point) (steps []step) {
-	for _, p := range points {
-		steps = append(steps, step{at: p.Time, value: strconv.Itoa(p.Available)})
-	}
-	return steps
-}
-
-func medianSteps(points []tracker.Point) (steps []step) {
-	for _, p := range points {
-		if p.Median != "" {
-			steps = append(steps, step{at: p.Time, value: p.Median})
-		}
-	}
-	return steps
 }
 
 // productCharts draws the products that changed most since a time, each by
