@@ -61,6 +61,14 @@ type priceCheck struct {
 	abroad       bool // some price differs between two countries, in one currency
 }
 
+// MostPricesDiffer reports whether most of read's prices differ from those of s,
+// leaving out any that are known to be in the same market or in another. That is
+// how an unnamed new currency shows, and also a store-wide sale. Ask before
+// [Snapshot.Update] if you can tell them apart later, such as from the homepage.
+func (s *Snapshot) MostPricesDiffer(read Snapshot) bool { return s.checkPrices(read).mostDiffer() }
+
+func (c priceCheck) mostDiffer() bool { return c.differ > c.same }
+
 func (s *Snapshot) checkPrices(read Snapshot) (c priceCheck) {
 	for id, now := range read.Products {
 		old, known := s.Products[id]
@@ -82,7 +90,7 @@ func (s *Snapshot) checkPrices(read Snapshot) (c priceCheck) {
 // doubtful reports whether the prices may be those of another market. One
 // product alone suggests none, unless a currency has come or gone with it.
 func (c priceCheck) doubtful() bool {
-	return c.differ > c.same && (c.named || c.products > 1)
+	return c.mostDiffer() && (c.named || c.products > 1)
 }
 
 // countPrices compares the offers in both lists. Zero is zero in any currency.

@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"github.com/botiquette/botiquette/shopify"
@@ -27,30 +28,11 @@ func (d *Doubt) holds(e Event) bool {
 	return d != nil && e.Time.UnixMilli() >= d.Since.UnixMilli() && (e.Kind == shopify.PriceChanged || e.Kind == shopify.CompareAtChanged)
 }
 
-// mostPricesDiffer compares the variants that a read shares with the record.
-// Zero is zero in any currency. The rest need not all differ: merchants round,
-// and fix some prices by hand.
-func mostPricesDiffer(record, read shopify.Snapshot) bool {
-	same, differ := 0, 0
-	for id, listing := range read.Products {
-		if record.Products[id].Currency != record.Currency {
-			continue
-		}
-		before := map[int64]shopify.Offer{}
-		for _, o := range record.Products[id].Offers {
-			before[o.ID] = o
-		}
-		for _, o := range listing.Offers {
-			switch was := before[o.ID].Price; {
-			case was.IsZero():
-			case was.Equal(o.Price):
-				same++
-			default:
-				differ++
-			}
-		}
-	}
-	return differ > same
+// differAgain reports whether most of the prices that were read under the doubt have changed again.
+func differAgain(record, read shopify.Snapshot) bool {
+	record.Products = maps.Clone(record.Products)
+	maps.DeleteFunc(record.Products, func(_ int64, l shopify.Listing) bool { return l.Currency != "" })
+	return record.MostPricesDiffer(read)
 }
 
 // unlabel takes the currency from the record, and from the listings that a

@@ -80,13 +80,13 @@ func (tx txn) takeCatalogue(s *Store, v visit) []Event {
 	tx.check(err)
 	read := v.snapshot
 	if s.Doubt != nil {
-		s.Doubt.Again = s.Doubt.Again || mostPricesDiffer(record, read)
+		s.Doubt.Again = s.Doubt.Again || differAgain(record, read)
 	} else if read.Currency == "" && cmp.Or(read.Country, record.Country) == cmp.Or(record.Country, read.Country) {
 		if s.Homepage != nil && s.Homepage.Locale == "" && s.Front.Read.After(s.Feed.Read) {
 			read.Currency = s.Homepage.Currency
 		}
 		// A homepage that has already shown a new currency leaves no doubt.
-		if old := record.Currency; old != "" && cmp.Or(read.Currency, old) == old && mostPricesDiffer(record, read) {
+		if old := record.Currency; old != "" && cmp.Or(read.Currency, old) == old && record.MostPricesDiffer(v.snapshot) {
 			s.Doubt = &Doubt{Since: v.feed.start, Currency: old}
 		}
 	}
