@@ -227,19 +227,25 @@ func TestAPartialListOfVariants(t *testing.T) {
 func TestPricesAreComparedOnlyWithinAMarket(t *testing.T) {
 	// A read is "CURRENCY/COUNTRY price price ...", one price for each product.
 	for name, c := range map[string]struct{ reads, want string }{
-		"unnamed, most the same":      {"USD/ 1 2 3; / 1 2 4; USD/ 1 2 4", "price_changed"},
-		"unnamed, most differ":        {"USD/ 1 2 3; / 150 300 3; JPY/ 150 300 3", "repriced"},
-		"unnamed, and back":           {"USD/ 1 2 3; / 150 300 450; USD/ 1 2 3", "repriced repriced"},
-		"named at last":               {"/ 1 2; JPY/ 150 300", "repriced"},
-		"named for a part":            {"/ 1 2 3; JPY/ 150; JPY/ 150 300 450", "repriced repriced"},
-		"never named, small":          {"/ 1; / 2", "price_changed"},
-		"never named, two products":   {"/ 1 2; / 150 300", "repriced"},
-		"country unnamed, two":        {"EUR/DE 1 2; EUR/ 2 3", "repriced"},
-		"never named, all at once":    {"/ 1 1 1 1 1; / 2 2 2 2 2", "repriced"},
-		"a sale":                      {"USD/US 2 2; USD/US 1 1", "price_changed price_changed"},
-		"another country":             {"EUR/DE 1 2 3; EUR/FR 1 2 4; EUR/FR 1 2 5", "repriced price_changed"},
-		"another country, same price": {"EUR/DE 1 2; EUR/FR 1 2", ""},
-		"another currency":            {"USD/US 1 2; CAD/CA 2 3", "currency_changed"},
+		"unnamed, most the same":        {"USD/ 1 2 3; / 1 2 4; USD/ 1 2 4", "price_changed"},
+		"unnamed, most differ":          {"USD/ 1 2 3; / 150 300 3; JPY/ 150 300 3", "repriced"},
+		"unnamed, and back":             {"USD/ 1 2 3; / 150 300 450; USD/ 1 2 3", "repriced repriced"},
+		"named at last":                 {"/ 1 2; JPY/ 150 300", "repriced"},
+		"named for a part":              {"/ 1 2 3; JPY/ 150; JPY/ 150 300 450", "repriced repriced"},
+		"never named, small":            {"/ 1; / 2", "price_changed"},
+		"one product, 75% off and back": {"/ 24; / 6; / 24", "price_changed price_changed"},
+		"one product, given away":       {"/ 24; / 0", "price_changed"},
+		"one product, a leap and back":  {"/ 24; / 3600; / 24", "repriced repriced"},
+		"one product, currency gone":    {"USD/ 24; / 22", "repriced"},
+		"one product, a named leap":     {"USD/ 24; USD/ 3600", "price_changed"},
+		"a leap among the same":         {"/ 1 2 3; / 1 2 300", "price_changed"},
+		"never named, two products":     {"/ 1 2; / 150 300", "repriced"},
+		"country unnamed, two":          {"EUR/DE 1 2; EUR/ 2 3", "repriced"},
+		"never named, all at once":      {"/ 1 1 1 1 1; / 2 2 2 2 2", "repriced"},
+		"a sale":                        {"USD/US 2 2; USD/US 1 1", "price_changed price_changed"},
+		"another country":               {"EUR/DE 1 2 3; EUR/FR 1 2 4; EUR/FR 1 2 5", "repriced price_changed"},
+		"another country, same price":   {"EUR/DE 1 2; EUR/FR 1 2", ""},
+		"another currency":              {"USD/US 1 2; CAD/CA 2 3", "currency_changed"},
 	} {
 		var record shopify.Snapshot
 		var kinds []string
@@ -252,7 +258,9 @@ func TestPricesAreComparedOnlyWithinAMarket(t *testing.T) {
 				p.Variants = p.Variants[:1]
 				read.Add(p)
 			}
+			mostDiffer := record.MostPricesDiffer(read)
 			for _, change := range record.Update(read) {
+				assert.True(t, mostDiffer || change != shopify.Change{Kind: shopify.Repriced}, name)
 				kinds = append(kinds, string(change.Kind))
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+
+	"github.com/shopspring/decimal"
 )
 
 // A market is what a price depends on besides the product: its currency, and the
@@ -58,6 +60,7 @@ type priceCheck struct {
 	same, differ int  // prices that were read in a market not proved to be their old one
 	products     int  // with such a price that differs
 	named        bool // one side has a currency, and the other none
+	leap         bool // such a price is over maxEdit times its old one, or the other way round
 	abroad       bool // some price differs between two countries, in one currency
 }
 
@@ -76,25 +79,29 @@ func (s *Snapshot) checkPrices(read Snapshot) (c priceCheck) {
 		if !known || was.proves(is) {
 			continue
 		}
-		same, differ := countPrices(old.Offers, now.Offers)
+		same, differ, leap := countPrices(old.Offers, now.Offers)
 		if assumed := is.or(s.market()); was.conflicts(assumed) {
 			c.abroad = c.abroad || differ > 0 && cmp.Or(was.currency, assumed.currency) == assumed.currency
 			continue
 		}
 		c.same, c.differ, c.products = c.same+same, c.differ+differ, c.products+min(differ, 1)
-		c.named = c.named || was.currency != is.currency
+		c.named, c.leap = c.named || was.currency != is.currency, c.leap || leap
 	}
 	return c
 }
 
-// doubtful reports whether the prices may be those of another market. One
-// product alone suggests none, unless a currency has come or gone with it.
+// doubtful reports whether the prices may be those of another market. In a store
+// with one product every edit changes most prices, so there it takes more: a
+// currency that has come or gone with the change, or a leap.
 func (c priceCheck) doubtful() bool {
-	return c.mostDiffer() && (c.named || c.products > 1)
+	return c.mostDiffer() && (c.products > 1 || c.named || c.leap)
 }
 
+// maxEdit is the largest factor by which a merchant is taken to move a price: a sale at 75% off, or its end.
+var maxEdit = decimal.NewFromInt(4)
+
 // countPrices compares the offers in both lists. Zero is zero in any currency.
-func countPrices(old, now []Offer) (same, differ int) {
+func countPrices(old, now []Offer) (same, differ int, leap bool) {
 	before := offersByID(old)
 	for _, o := range now {
 		switch was := before[o.ID].Price; {
@@ -102,10 +109,11 @@ func countPrices(old, now []Offer) (same, differ int) {
 		case was.Equal(o.Price):
 			same++
 		default:
-			differ++
+			low, high := decimal.Min(was, o.Price), decimal.Max(was, o.Price)
+			differ, leap = differ+1, leap || !low.IsZero() && high.GreaterThan(low.Mul(maxEdit))
 		}
 	}
-	return same, differ
+	return same, differ, leap
 }
 
 func offersByID(offers []Offer) map[int64]Offer {

@@ -150,3 +150,17 @@ func TestPricesAreNotHeldForAHomepageThatCannotSay(t *testing.T) {
 		w.audit()
 	})
 }
+
+func TestOneProductWhoseCurrencyIsNeverShown(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		store := w.open("shop.example", shop{Products: simple(1)})
+		w.web.Set("shop.example", "/", fetchtest.HTML("<p>No currency here").With("Powered-By", "Shopify"))
+		w.read(0, "shop.example")
+		for _, to := range [][2]string{{"USD", "19.00"}, {"JPY", "2850"}} {
+			reprice(store, to[0], to[1])
+			time.Sleep(2 * time.Hour)
+			w.read(0, "shop.example")
+		}
+		assert.Regexp(t, `^.*price 24.00 → 19.00\n.*most prices differ, perhaps only by currency\n$`, w.must(0, "history", "shop.example"))
+	})
+}
