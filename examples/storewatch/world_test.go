@@ -6,11 +6,13 @@ import (
 	"crypto/ed25519"
 	"database/sql"
 	"encoding/json/v2"
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +61,10 @@ func TestMain(m *testing.M) {
 	p.Stdout = io.Discard
 	p.Run(context.Background(), &app{}, []string{"list"})
 	if emptyDB, err = os.ReadFile(filepath.Join(dir, "storewatch", "tracker.db")); err != nil {
+		panic(err)
+	}
+	// Many tests wait for a process or a real clock, and would leave their core idle. -parallel still overrules this.
+	if err := flag.Set("test.parallel", fmt.Sprint(2*runtime.GOMAXPROCS(0))); err != nil {
 		panic(err)
 	}
 	m.Run()

@@ -447,3 +447,22 @@ func TestOtherURLIsNoFileName(t *testing.T) {
 	_, err := queue.Open(t.Context(), "mysql://me:secret@127.0.0.1/db", "app")
 	assert.EqualError(t, err, "queue: the database must be a SQLite file or a postgres:// URL")
 }
+
+func TestAQueryCanBeRepeatedHoweverItEnded(t *testing.T) {
+	ctx, q := t.Context(), open(t, tempFile(t))
+	const query = `SELECT abs(value) FROM json_each($1)`
+	ask := func(list string) ([]int64, error) { return queue.All(ctx, q.DB(), queue.Column[int64], query, list) }
+	for _, err := range queue.Rows(ctx, q.DB(), queue.Column[int64], query, `[1, 2]`) {
+		require.NoError(t, err)
+		break
+	}
+	_, err := ask(`[1, -9223372036854775808]`)
+	require.ErrorContains(t, err, "overflow")
+	got, err := ask(`[3, 4]`)
+	require.NoError(t, err)
+	assert.Equal(t, []int64{3, 4}, got)
+
+	for i := range 600 { // more than are kept
+		require.Equal(t, 1, count(t, q, fmt.Sprint("(SELECT ", i, ")")))
+	}
+}

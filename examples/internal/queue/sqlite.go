@@ -39,10 +39,11 @@ func openSQLite(path string) (*sql.DB, error) {
 		"_pragma": {fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "foreign_keys(on)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
-	db, err := sql.Open("sqlite", dsn.String())
+	connector, err := sqlite.NewConnector(dsn.String())
 	if err != nil {
 		return nil, err
 	}
+	db := sql.OpenDB(reusing{connector})
 	db.SetMaxOpenConns(1) // River's services would otherwise lock each other out
 	return db, nil
 }
