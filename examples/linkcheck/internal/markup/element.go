@@ -7,24 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/net/html/atom"
-
-	"github.com/botiquette/botiquette/examples/linkcheck/internal/htmltoken"
 )
-
-// tag is a start tag.
-type tag struct{ *htmltoken.Token }
-
-func (t tag) text(name string) string { return string(t.Get(name)) }
-
-// label is how the element is announced to a visitor, or for <link> what it is for.
-func (t tag) label() string {
-	if string(t.Name) == "link" {
-		return shorten(strings.ToLower(t.text("rel")))
-	}
-	return shorten(cmp.Or(t.text("alt"), t.text("aria-label"), t.text("title")))
-}
 
 // sources names the attributes that hold one address which the browser loads.
 var sources = map[string][]string{
@@ -34,18 +17,18 @@ var sources = map[string][]string{
 }
 
 // element takes the anchors and links of a tag.
-func (p *parser) element(t tag) {
+func (p *parser) element(t *tag) {
 	if p.inert > 0 {
-		p.scripted.add(t.Get("id")) // a script may copy it into the page
+		p.scripted.add(t.bytes("id")) // a script may copy it into the page
 		return
 	}
 	if p.shadows == 0 { // a fragment does not reach into a shadow root
-		p.anchors.add(t.Get("id"))
-		if string(t.Name) == "a" {
-			p.anchors.add(t.Get("name"))
+		p.anchors.add(t.bytes("id"))
+		if t.name == "a" {
+			p.anchors.add(t.bytes("name"))
 		}
 	}
-	switch string(t.Name) {
+	switch t.name {
 	case "a":
 		if p.closeAnchor(); p.hyperlink(t, "a") {
 			p.anchor = len(p.links) - 1
@@ -53,7 +36,7 @@ func (p *parser) element(t tag) {
 	case "area":
 		p.hyperlink(t, "area")
 	case "base":
-		if t.Has("href") && p.base == nil && p.shadows == 0 {
+		if t.has("href") && p.base == nil && p.shadows == 0 {
 			p.base = new(t.text("href"))
 		}
 	case "br":
@@ -61,7 +44,7 @@ func (p *parser) element(t tag) {
 	case "img":
 		p.addLabel(" " + t.text("alt") + " ")
 	case "script":
-		p.hasScript = p.hasScript || !bytes.Contains(t.Get("type"), []byte("json"))
+		p.hasScript = p.hasScript || !bytes.Contains(t.bytes("type"), []byte("json"))
 	case "link":
 		relations := strings.Fields(t.label())
 		if slices.ContainsFunc(relations, namesNoResource) {
@@ -78,7 +61,7 @@ func (p *parser) element(t tag) {
 
 // files takes the addresses that a browser loads for a tag. Those in data-
 // attributes are put in place by a script when they scroll into view.
-func (p *parser) files(t tag) {
+func (p *parser) files(t *tag) {
 	label := ""
 	load := func(href string) {
 		if label == "" {
@@ -86,29 +69,29 @@ func (p *parser) files(t tag) {
 		}
 		p.load(t, href, label)
 	}
-	for _, a := range t.Attributes {
-		switch string(a.Name) {
+	for _, a := range t.attributes {
+		switch string(a.key) {
 		case "src", "href", "xlink:href", "poster", "data":
-			if slices.Contains(sources[string(t.Name)], string(a.Name)) {
-				load(string(a.Value()))
+			if slices.Contains(sources[t.name], string(a.key)) {
+				load(string(a.value))
 			}
 		case "style":
-			p.links = append(p.links, cssReferences(a.Value())...)
+			p.links = append(p.links, cssReferences(a.value)...)
 		case "srcset", "imagesrcset", "data-srcset", "data-lazy-srcset", "data-bgset":
-			if set := string(a.Value()); !unfilled(set) {
+			if set := string(a.value); !unfilled(set) {
 				for _, href := range srcset(set) {
 					load(href)
 				}
 			}
 		case "data-bg", "data-background", "data-background-image":
-			if value := a.Value(); bytes.Contains(value, []byte("(")) {
-				p.links = append(p.links, cssReferences(value)...)
-			} else if looksLikeAddress(value) {
-				load(string(value))
+			if bytes.Contains(a.value, []byte("(")) {
+				p.links = append(p.links, cssReferences(a.value)...)
+			} else if looksLikeAddress(a.value) {
+				load(string(a.value))
 			}
 		default:
-			if isLazySource(a.Name) && (sources[string(t.Name)] != nil && looksLikeAddress(a.Value()) || imageFile.Match(a.Value())) {
-				load(string(a.Value()))
+			if isLazySource(a.key) && (sources[t.name] != nil && looksLikeAddress(a.value) || imageFile.Match(a.value)) {
+				load(string(a.value))
 			}
 		}
 	}
@@ -125,9 +108,9 @@ func isLazySource(key []byte) bool {
 
 func looksLikeAddress(value []byte) bool { return bytes.ContainsAny(value, "./") }
 
-func (p *parser) load(t tag, href, text string) {
+func (p *parser) load(t *tag, href, text string) {
 	if href = strings.Trim(href, space); href != "" && href[0] != '#' {
-		p.links = append(p.links, reference{href: href, element: atom.String(t.Name), text: text})
+		p.links = append(p.links, reference{href: href, element: t.name, text: text})
 	}
 }
 
@@ -135,18 +118,18 @@ func (p *parser) load(t tag, href, text string) {
 var handlers = []string{"onclick", "@click", "@click.prevent", "aria-controls", "aria-haspopup", "data-target", "data-bs-target"}
 
 // hyperlink takes the link of an <a> or <area>, and reports whether there is one.
-func (p *parser) hyperlink(t tag, element string) bool {
+func (p *parser) hyperlink(t *tag, element string) bool {
 	link := reference{href: strings.Trim(t.text("href"), space), element: element, text: t.label()}
 	local := strings.HasPrefix(link.href, "#")
-	if !t.Has("href") || local && (t.text("role") == "button" || slices.ContainsFunc(handlers, t.Has)) {
+	if !t.has("href") || local && (t.text("role") == "button" || slices.ContainsFunc(handlers, t.has)) {
 		return false
 	}
-	link.tab = local && (t.text("role") == "tab" || t.Has("data-toggle") || t.Has("data-bs-toggle"))
+	link.tab = local && (t.text("role") == "tab" || t.has("data-toggle") || t.has("data-bs-toggle"))
 	p.links = append(p.links, link)
 	return true
 }
 
-func (p *parser) meta(t tag) {
+func (p *parser) meta(t *tag) {
 	p.charset = cmp.Or(p.charset, t.text("charset"))
 	switch strings.ToLower(t.text("http-equiv")) {
 	case "refresh":

@@ -3,6 +3,7 @@
 package markup
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"slices"
@@ -11,8 +12,6 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
-
-	"github.com/botiquette/botiquette/examples/linkcheck/internal/htmltoken"
 )
 
 // Link is one address that a document uses.
@@ -109,34 +108,54 @@ func read(address, contentType string, body []byte, enc encoding.Encoding, name 
 	}
 	// Few pages have more than one link in each 256 bytes.
 	p := &parser{links: make([]reference, 0, len(body)/256), anchor: -1, text: newTextHash(address)}
-	for t := range htmltoken.All(body, strings.HasPrefix(contentType, "application/xhtml+xml")) {
-		switch {
-		case t.Kind == htmltoken.StartTag:
-			p.element(tag{t})
-			p.open(tag{t})
-		case t.Kind == htmltoken.EndTag:
-			p.close(t.Name)
-		case string(t.Name) == "script":
-			p.scripted.addFromScript(t.Raw)
-		case p.inert > 0:
-		case string(t.Name) == "style":
-			p.links = append(p.links, cssReferences(t.Raw)...)
-		default:
-			p.text.add(t.Raw, p.heading)
-			if p.anchor >= 0 {
-				p.addLabel(html.UnescapeString(string(t.Raw)))
+	xhtml := strings.HasPrefix(contentType, "application/xhtml+xml")
+	z := html.NewTokenizer(bytes.NewReader(body))
+	var t tag
+	opened := "" // the element that the token before this one opened
+	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
+		inside := opened
+		opened = ""
+		switch kind {
+		case html.StartTagToken, html.SelfClosingTagToken:
+			t.read(z)
+			p.element(&t)
+			// A bot runs no scripts, so <noscript> holds markup. SVG may close a <style/>
+			// or <title/> at once, but only XHTML a <script/>.
+			if t.name == "noscript" || kind == html.SelfClosingTagToken && (xhtml || t.name != "script") {
+				z.NextIsNotRawText()
+			} else {
+				p.open(&t)
+				opened = t.name
 			}
+		case html.EndTagToken:
+			name, _ := z.TagName()
+			p.close(name)
+		case html.TextToken:
+			p.content(z, inside)
 		}
 	}
 	p.closeAnchor()
 	return p
 }
 
-func (p *parser) open(t tag) {
-	if t.Closed {
-		return
+// content takes the tokenizer's current text, which may be the first thing inside an element.
+func (p *parser) content(z *html.Tokenizer, inside string) {
+	switch {
+	case inside == "script":
+		p.scripted.addFromScript(z.Raw())
+	case p.inert > 0:
+	case inside == "style":
+		p.links = append(p.links, cssReferences(z.Raw())...)
+	default:
+		p.text.add(z.Raw(), p.heading)
+		if p.anchor >= 0 {
+			p.label = append(p.label, z.Text()...)
+		}
 	}
-	switch string(t.Name) {
+}
+
+func (p *parser) open(t *tag) {
+	switch t.name {
 	case "title", "h1":
 		p.heading = true
 	case "template":

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -161,6 +162,20 @@ func TestLazySourcesByAnyName(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{origin + "/a.png", origin + "/b.png", origin + "/c.png", origin + "/d.jpg?v=1", origin + "/e.png"}, found)
+}
+
+func TestAttributesOfAnyElement(t *testing.T) {
+	for _, form := range []string{`<p %s="%s">`, "<P\n%s\r\n=\t'%s'>", `<x-y a="b=c"%s="%s"/>`, `<p a='>'%s=%s>`, `<p/%s=%s>`, `<p hidden %s=%s id=later>`} {
+		for _, spell := range []func(string) string{strings.ToLower, strings.ToUpper} {
+			assert.True(t, page(fmt.Sprintf(form, spell("id"), "here")).Anchors.Has("here"), form)
+			assert.Equal(t, "/i.png", targets(page(fmt.Sprintf(form, spell("style"), "background:url(/i.png)"))), form)
+			for key := range strings.FieldsSeq(`srcset imagesrcset data-srcset data-lazy-srcset data-bgset data-bg data-background data-background-image
+				data-src data-lazy data-lazyload data-original data-poster data-echo data-a-name-that-is-longer-than-most-src`) {
+				body := fmt.Sprintf(form, spell(key), "/i.png")
+				assert.Equal(t, "/i.png", targets(page(body)), body)
+			}
+		}
+	}
 }
 
 func TestFingerprint(t *testing.T) {
