@@ -1,9 +1,6 @@
 package crawl
 
-import (
-	"container/heap"
-	"time"
-)
+import "time"
 
 // A level is the reach of something that holds requests back.
 type level uint8
@@ -16,7 +13,7 @@ const (
 )
 
 // A lane is the jobs of one origin, host or domain, or all of them. Lanes form a
-// tree with the origins as its leaves. Each keeps in a heap those of its children
+// tree with the origins as its leaves. Each ranks those of its children
 // that have a job to offer, so the best job is found by following the first child,
 // and one lane that is closed holds back all below it at no cost.
 type lane struct {
@@ -25,9 +22,9 @@ type lane struct {
 	parent *lane
 	users  int // its child lanes, and for an origin the jobs that workers have
 
-	jobs     heapOf[job]   // of an origin
-	children heapOf[*lane] // of the others
-	index    int           // in the parent's children, or -1
+	jobs     heapOf[job] // of an origin
+	children ranking     // of the others
+	rank                 // among the parent's children
 
 	priority int    // of its best job
 	turn     uint64 // rises when it is served, so that equals take turns
@@ -46,9 +43,9 @@ func (l *lane) Before(m *lane) bool {
 	return l.priority > m.priority || l.priority == m.priority && l.turn < m.turn
 }
 
-func (l *lane) MovedTo(index int) { l.index = index }
-
-func (l *lane) open() bool { return l.until == 0 && !l.busy && len(l.jobs)+len(l.children) > 0 }
+func (l *lane) open() bool {
+	return l.until == 0 && !l.busy && (len(l.jobs) > 0 || l.children.first() != nil)
+}
 
 // path yields l and the lanes above it.
 func (l *lane) path(yield func(*lane) bool) {
@@ -70,16 +67,13 @@ func (l *lane) update() {
 	for ; l.parent != nil; l = l.parent {
 		if len(l.jobs) > 0 {
 			l.priority = l.jobs[0].priority
-		} else if len(l.children) > 0 {
-			l.priority = l.children[0].priority
+		} else if best := l.children.first(); best != nil {
+			l.priority = best.priority
 		}
-		switch siblings, listed := &l.parent.children, l.index >= 0; {
-		case l.open() && listed:
-			heap.Fix(siblings, l.index)
-		case l.open():
-			siblings.push(l)
-		case listed:
-			siblings.remove(l.index)
+		if l.open() {
+			l.parent.children.place(l)
+		} else {
+			l.parent.children.remove(l)
 		}
 	}
 }

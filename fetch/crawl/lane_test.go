@@ -2,10 +2,12 @@ package crawl
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/botiquette/botiquette/fetch/policy"
 )
@@ -30,6 +32,29 @@ func TestFinishedHostsAreForgotten(t *testing.T) {
 	s.drain()
 	assert.Zero(t, s.len())
 	assert.Equal(t, [global]map[string]*lane{{}, {}, {}}, s.lanes)
+}
+
+func TestARankingFindsTheBestLane(t *testing.T) {
+	random, lanes, in := rand.New(rand.NewPCG(1, 2)), make([]lane, 30), map[*lane]bool{}
+	var r ranking
+	for turn := range uint64(20_000) {
+		l := &lanes[random.IntN(len(lanes))]
+		if l.turn == 0 || random.IntN(2) == 0 {
+			l.turn, l.priority = turn+1, random.IntN(8)/7
+		}
+		if in[l] = random.IntN(3) > 0; in[l] {
+			r.place(l)
+		} else {
+			r.remove(l)
+		}
+		var best *lane
+		for l, ranked := range in {
+			if ranked && (best == nil || l.Before(best)) {
+				best = l
+			}
+		}
+		require.Same(t, best, r.first())
+	}
 }
 
 // BenchmarkSchedule times the choice of the next URL, with no bot.

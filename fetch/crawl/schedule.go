@@ -118,7 +118,7 @@ func (s *schedule) lane(level level, name string) *lane {
 		if s.turns++; level == origin {
 			name = strings.Clone(name) // not the whole URL
 		}
-		l = &lane{name: name, level: level, parent: s.lane(level+1, s.parentName(level, name)), index: -1, turn: s.turns}
+		l = &lane{name: name, level: level, parent: s.lane(level+1, s.parentName(level, name)), turn: s.turns}
 		l.parent.users++
 		s.lanes[level][name] = l
 	}
@@ -177,7 +177,7 @@ func (s *schedule) take() (t *task, wait time.Duration) {
 
 	leaf := &s.root
 	for leaf.level > origin {
-		leaf = leaf.children[0]
+		leaf = leaf.children.first()
 	}
 	t = &task{schedule: s, job: leaf.jobs.remove(0), leaf: leaf, deciding: true, headStartEnds: now + headStart}
 	if !t.redirected() {
