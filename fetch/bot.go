@@ -79,13 +79,12 @@ const minMemory = 4 << 20
 // one for the life of the program: its limits are counted for each Bot, or for
 // each [State].
 type Bot struct {
-	id        state.ID
 	config    Config
 	maxMemory int64
 	observe   func(*layer.Trip, layer.Event)
 	dialer    http.RoundTripper
 	wire      http.RoundTripper // dialer inside a decoder and Config.Wrap
-	state     State             // Config.State, or the Bot's own memory
+	state     *state.Client     // Config.State, or the Bot's own memory
 	robots    robots.Cache
 	whole     *Visit // serves Client and Transport
 
@@ -102,7 +101,7 @@ func New(p policy.Policy, cfg Config) (*Bot, error) {
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	b := &Bot{id: state.NewID(), config: cfg, maxMemory: cmp.Or(cfg.MaxMemory, state.DefaultMaxBytes), observe: observer(cfg.Observe), dialer: cfg.Base, state: cfg.State}
+	b := &Bot{config: cfg, maxMemory: cmp.Or(cfg.MaxMemory, state.DefaultMaxBytes), observe: observer(cfg.Observe), dialer: cfg.Base, state: state.ClientOf(cfg.State)}
 	if b.dialer == nil {
 		b.dialer = guard.Route{AllowPrivate: cfg.AllowPrivate, Proxy: cfg.Proxy, LocalAddr: cfg.LocalAddr, RootCAs: cfg.RootCAs}.Transport()
 	}
@@ -110,10 +109,7 @@ func New(p policy.Policy, cfg Config) (*Bot, error) {
 	if b.wire = (decoder{b.dialer}); cfg.Wrap != nil {
 		b.wire = cfg.Wrap(b.wire)
 	}
-	if b.state == nil {
-		b.state = new(state.Memory)
-	}
-	if memory, ok := b.state.(*state.Memory); ok && cfg.MaxMemory != 0 {
+	if memory, ok := b.state.Store.(*state.Memory); ok && cfg.MaxMemory != 0 {
 		memory.Limit(cfg.MaxMemory)
 	}
 	t, err := b.newTerms(p)

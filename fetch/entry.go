@@ -45,7 +45,7 @@ func (e entry) RoundTrip(given *http.Request) (resp *http.Response, err error) {
 func (e entry) begin(given *http.Request) (*http.Request, *layer.Trip, error) {
 	b := e.visit.bot
 	trip := layer.New(given.Context(), given.Method, given.URL)
-	trip.Bot, trip.Changes, trip.State, trip.Observe = b.id, &b.changes, b.config.State, b.observe
+	trip.Changes, trip.State, trip.Observe = &b.changes, b.config.State, b.observe
 	req, err := trip.Canonical(given.WithContext(trip))
 	if err != nil {
 		return req, trip, refuse(RuleURL, err.Error())

@@ -12,6 +12,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -231,6 +232,37 @@ func TestBrokenStateSendsNothing(t *testing.T) {
 		r := newRig(t, allowAll, fetch.Config{State: brokenState{}})
 		assert.Contains(t, r.refused(fetch.RuleState, shop).Detail, "i/o timeout")
 		assert.Empty(t, r.Log())
+	})
+}
+
+// A flakyState is a shared state that can be taken down.
+type flakyState struct {
+	state.Memory
+	down atomic.Bool
+}
+
+func (s *flakyState) Apply(ctx context.Context, op state.Op) (state.Reply, error) {
+	if s.down.Load() {
+		return brokenState{}.Apply(ctx, op)
+	}
+	return s.Memory.Apply(ctx, op)
+}
+
+func TestAPauseThatTheStateMissedOutlastsAReload(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := new(flakyState)
+		r := newRig(t, allowAll, fetch.Config{State: shared})
+		r.page("/busy", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			shared.down.Store(true)
+			fetchtest.Throttled(time.Hour).ServeHTTP(w, req)
+		}))
+		r.get(shop + "/busy")
+		require.NoError(t, r.bot.Reload(parse(t, allowAll)))
+		time.Sleep(10 * time.Minute)
+		shared.down.Store(false)
+
+		r.refused(fetch.RuleWait, shop)
+		assert.Len(t, r.Log(), 2)
 	})
 }
 

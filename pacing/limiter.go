@@ -45,13 +45,10 @@ type Limiter struct {
 	// fetch.State. Nil means the Limiter's own memory.
 	State state.Store
 
-	once   sync.Once
-	id     state.ID
-	store  state.Store
-	remote bool // the store may fail, and outlives this process
-	lines  lines
-	pauses knownPauses
-	lag    lag
+	once  sync.Once
+	store *state.Client
+	lines lines
+	lag   lag
 }
 
 // Wait blocks until a request to host may leave. Send it at once, and call
@@ -79,16 +76,7 @@ func (l *Limiter) Wait(ctx context.Context, host string) (release func(), err er
 	}
 }
 
-func (l *Limiter) init() {
-	l.once.Do(func() {
-		l.id, l.store = state.NewID(), l.State
-		if l.store == nil {
-			l.store = new(state.Memory)
-		}
-		_, inMemory := l.store.(*state.Memory)
-		l.remote = !inMemory
-	})
-}
+func (l *Limiter) init() { l.once.Do(func() { l.store = state.ClientOf(l.State) }) }
 
 func (l *Limiter) maxWait() time.Duration { return cmp.Or(l.MaxWait, defaultMaxWait) }
 

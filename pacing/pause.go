@@ -3,10 +3,7 @@ package pacing
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net/http"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/botiquette/botiquette/internal/canon"
@@ -28,19 +25,8 @@ func (l *Limiter) Pause(ctx context.Context, host string, d time.Duration) error
 		return fmt.Errorf("pacing: %w", err)
 	}
 	l.init()
-	_, err = l.pause(ctx, state.Pause, host, min(d, layer.MaxPause))
+	_, err = l.store.Pause(ctx, state.Pause, host, min(d, layer.MaxPause))
 	return err
-}
-
-// pause returns how long name is paused for now.
-func (l *Limiter) pause(ctx context.Context, kind state.Kind, name string, d time.Duration) (time.Duration, error) {
-	heard := time.Now()
-	reply, err := state.Do(context.WithoutCancel(ctx), l.store, state.Op{Kind: kind, Name: name, For: d})
-	d = max(d, reply.Paused)
-	if l.remote {
-		l.pauses.set(name, knownPause{heard, heard.Add(d), err == nil})
-	}
-	return d, err
 }
 
 // pauseIfAsked pauses the host, and its group, if resp asks for that. It returns what
@@ -67,10 +53,10 @@ func (s *slot) pauseIfAsked(resp *http.Response) state.Outcome {
 	} else if !layer.Throttles(status) {
 		return outcome
 	}
-	d, _ = l.pause(s.trip, kind, host, d)
+	d, _ = l.store.Pause(s.trip, kind, host, d)
 	if g := s.group; g != nil && g.has(host) && status == http.StatusTooManyRequests && challenge.Detect(status, resp.Header, nil) == "" {
 		// One store must not be able to stop the bot on all the others for long.
-		_, _ = l.pause(s.trip, state.Pause, g.pauseName(), min(d, max(l.maxWait(), defaultMaxWait)))
+		_, _ = l.store.Pause(s.trip, state.Pause, g.pauseName(), min(d, max(l.maxWait(), defaultMaxWait)))
 	}
 	s.trip.Emit(layer.Event{Kind: layer.Paused, Duration: d})
 	return outcome
@@ -89,7 +75,7 @@ func (l *Limiter) awaitRedirect(trip *layer.Trip, req *http.Request) error {
 	}
 	l.init()
 	for first := true; ; first = false {
-		if err := l.remind(trip, &state.Claim{Host: from}); err != nil {
+		if err := l.store.Remind(trip, from); err != nil {
 			return err
 		}
 		reply, err := state.Do(trip, l.store, state.Op{Kind: state.Pause, Name: from}) // of no length, so it only asks
@@ -108,68 +94,5 @@ func (l *Limiter) awaitRedirect(trip *layer.Trip, req *http.Request) error {
 		if err := trip.Wait(left); err != nil {
 			return err
 		}
-	}
-}
-
-// remind repeats to a shared state the pauses that this process knows to bind c.
-// The state may have been down, or may be a replica that never heard of them.
-func (l *Limiter) remind(ctx context.Context, c *state.Claim) error {
-	if !l.remote {
-		return nil
-	}
-	for _, name := range [...]string{c.Host, c.Group} {
-		p, ok := l.pauses.get(name)
-		if !ok {
-			continue
-		}
-		reply, err := state.Do(ctx, l.store, state.Op{Kind: state.Remind, Name: name, For: time.Until(p.ends), Age: time.Since(p.heard)})
-		if err != nil {
-			return err
-		}
-		if p.saved = true; reply.Paused == 0 {
-			p.ends = time.Time{} // the operator has lifted it
-		}
-		l.pauses.set(name, p)
-	}
-	return nil
-}
-
-// knownPauses are the running pauses that this process has been asked for.
-type knownPauses struct {
-	mu     sync.Mutex
-	byName map[string]knownPause
-	kept   int // by the last sweep
-}
-
-type knownPause struct {
-	heard, ends time.Time
-	saved       bool
-}
-
-func (k *knownPauses) get(name string) (knownPause, bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	p, ok := k.byName[name]
-	return p, ok && time.Now().Before(p.ends)
-}
-
-func (k *knownPauses) unsaved(c *state.Claim) bool {
-	p, ok := k.get(c.Host)
-	return ok && !p.saved
-}
-
-func (k *knownPauses) set(name string, p knownPause) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.byName == nil {
-		k.byName = map[string]knownPause{}
-	}
-	if p.heard.Before(k.byName[name].heard) {
-		return
-	}
-	k.byName[strings.Clone(name)] = p
-	if len(k.byName) > 2*k.kept {
-		maps.DeleteFunc(k.byName, func(_ string, p knownPause) bool { return time.Now().After(p.ends) })
-		k.kept = len(k.byName)
 	}
 }

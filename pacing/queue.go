@@ -82,7 +82,7 @@ func (q *queuing) ask(ctx context.Context) (state.Reply, error) {
 	if !trip.NotBefore.IsZero() {
 		c.NotBefore = time.Until(trip.NotBefore)
 	}
-	if err := l.remind(ctx, c); err != nil {
+	if err := l.store.Remind(ctx, c.Host, c.Group); err != nil {
 		return state.Reply{}, err
 	}
 	if l.lines.open.Load() > 0 || q.waiter != nil {
@@ -95,13 +95,13 @@ func (q *queuing) ask(ctx context.Context) (state.Reply, error) {
 		p.Queued = max(c.Buckets[state.Host].Ahead, c.Buckets[state.Domain].Ahead, c.Buckets[state.Global].Ahead)
 		return reply, err
 	}
-	if l.remote {
+	if l.store.Remote {
 		q.leased = time.Now()
 	}
 	reply, err := state.Do(ctx, l.store, state.Op{Kind: state.Take, Claim: c})
 	if err != nil {
 		c.Join = true // so that it withdraws: the slot may have been granted, and only the reply lost
-	} else if l.remote && reply.Reason == state.NoToken {
+	} else if l.store.Remote && reply.Reason == state.NoToken {
 		reply.For -= time.Since(q.leased) // the next call takes as long as this one did
 	} else if reply.OK && !l.lag.unusual(time.Since(q.leased)) {
 		q.booked = time.Now()

@@ -1,7 +1,6 @@
 package pacing
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -68,9 +67,9 @@ func (s *slot) prepare(l *Limiter, trip *layer.Trip, host string) {
 	s.group, _ = trip.Group.(*Group)
 
 	c := &s.claim
-	*c = state.Claim{ID: state.NewID(), Lease: layer.MaxPause, Host: host, Visit: trip.Visit, Limiter: cmp.Or(trip.Bot, l.id), Priority: trip.Priority}
+	*c = state.Claim{ID: state.NewID(), Lease: layer.MaxPause, Host: host, Visit: trip.Visit, Limiter: l.store.ID, Priority: trip.Priority}
 	c.Visit.Retry = trip.Retries > 0 || !trip.Left.IsZero()
-	if l.remote {
+	if l.store.Remote {
 		c.Lease = lease
 	}
 	if trip.AssetLimit != nil {
@@ -83,7 +82,7 @@ func (s *slot) prepare(l *Limiter, trip *layer.Trip, host string) {
 	// A caller of Wait sends at once. A Transport may have to dial, and would then be
 	// counted twice, which costs nothing only under limits too quick to notice.
 	slowest := max(c.Delay, c.Buckets[state.Host].Every, c.Buckets[state.Domain].Every, c.Buckets[state.Global].Every)
-	c.Prompt = l.remote && (trip.URL == nil || slowest <= promptly)
+	c.Prompt = l.store.Remote && (trip.URL == nil || slowest <= promptly)
 }
 
 // depart waits until the request may be written.
@@ -123,7 +122,7 @@ func (s *slot) book(ctx context.Context) (state.Wait, error) {
 		return state.Wait{}, nil
 	}
 	reply, err := state.Do(ctx, l.store, state.Op{Kind: state.Depart, Claim: &s.claim})
-	if err == nil && reply.Reason == 0 && l.remote && l.lag.unusual(time.Since(asked)) {
+	if err == nil && reply.Reason == 0 && l.store.Remote && l.lag.unusual(time.Since(asked)) {
 		return state.Wait{Reason: state.NoToken}, nil
 	}
 	return reply.Wait, err
@@ -132,7 +131,7 @@ func (s *slot) book(ctx context.Context) (state.Wait, error) {
 // keep renews the slot in a shared state until it is released, and calls lost
 // if it cannot.
 func (s *slot) keep(lost func(error)) {
-	if !s.limiter.remote {
+	if !s.limiter.store.Remote {
 		return
 	}
 	s.mu.Lock()
@@ -182,12 +181,12 @@ func (s *slot) release(outcome state.Outcome) {
 func (s *slot) sendRelease(op state.Op, wait time.Duration, tries int) {
 	l, ctx := s.limiter, context.Background()
 	var err error
-	if l.remote {
+	if l.store.Remote {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, wait)
 		defer cancel()
-		if l.pauses.unsaved(&s.claim) {
-			err = l.remind(ctx, &s.claim)
+		if l.store.Missed(s.claim.Host) {
+			err = l.store.Remind(ctx, s.claim.Host, s.claim.Group)
 		}
 	}
 	if err == nil {

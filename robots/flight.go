@@ -52,7 +52,7 @@ func (t *Transport) launch(ctx context.Context, caller *layer.Trip, priority int
 	f := &flight{query: q, cache: t.cache, priority: priority, done: make(chan struct{})}
 	f.first = layer.Trip{
 		Wishes: caller.Wishes, Method: http.MethodGet, Purpose: layer.Robots, ThirdParty: caller.ThirdParty,
-		Bot: caller.Bot, CheckHop: caller.CheckHop, Policy: caller.Policy, Observe: caller.Observe,
+		CheckHop: caller.CheckHop, Policy: caller.Policy, Observe: caller.Observe,
 		Checks: []layer.Check{f}, Changes: &f.changes, LeaveBy: caller.Patience(),
 		OnWait: f.onWait, OnLeave: f.onLeave,
 	}

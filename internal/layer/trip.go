@@ -55,7 +55,6 @@ type Trip struct {
 	OnLeave func() error
 
 	// From the outer layers to pacing.
-	Bot        state.ID      // stands for the limiter among the processes, since a new policy brings a new one
 	LeaveBy    time.Time     // the end of the caller's patience, or zero
 	Delay      time.Duration // the site's Crawl-delay
 	NotBefore  time.Time     // the end of the Crawl-delay that began with robots.txt
