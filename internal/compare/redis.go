@@ -23,8 +23,8 @@ import (
 	"github.com/botiquette/botiquette/pacing"
 )
 
-// redisAdmissions counts all three calls of an admission, under a host's limit
-// and a global one, against one call of redis_rate on one bucket.
+// redisAdmissions counts an admission and its release, under the limits of a host, its
+// domain and the bot, against one call of redis_rate on one bucket.
 func redisAdmissions() (rows []row) {
 	for _, c := range []struct {
 		callers      int

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,11 +46,40 @@ func throughput() []row {
 	bare, shares := beside(callers, fetching(viaClient(&http.Client{Transport: plain()})),
 		fetching(viaClient(newBot(unbound, fetch.Config{}).Client())),
 		fetching(viaClient(newBot(unbound+signed, fetch.Config{}).Client())),
-		fetching(viaColly(plain())))
+		fetching(viaColly(plain())),
+		fetching(viaClient(&http.Client{Transport: timed{plain()}})))
 	return []row{
 		{fmt.Sprintf("Requests a second as a share of bare net/http (%.0f), unsigned", bare), "≥ 0.95", fmt.Sprintf("%.2f", shares[0]), fmt.Sprintf("colly %.2f", shares[2])},
 		{"The same, signed", "≥ 0.55", fmt.Sprintf("%.2f", shares[1]), "colly cannot sign"},
+		{"The same, net/http with a timeout and a connection trace alone", "", "", fmt.Sprintf("%.2f", shares[3])},
 	}
+}
+
+// timed asks of net/http what pacing must, and checks nothing: a request that can
+// time out, and word of its connection.
+type timed struct{ base http.RoundTripper }
+
+func (t timed) RoundTrip(req *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(req.Context())
+	timer := time.AfterFunc(time.Minute, cancel)
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {}}
+	resp, err := t.base.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	if err == nil {
+		resp.Body = timedBody{resp.Body, timer, cancel}
+	}
+	return resp, err
+}
+
+type timedBody struct {
+	io.ReadCloser
+	timer  *time.Timer
+	cancel func()
+}
+
+func (b timedBody) Close() error {
+	defer b.cancel()
+	b.timer.Stop()
+	return b.ReadCloser.Close()
 }
 
 // sqliteShare sends to 200 hosts that are one server on loopback.
