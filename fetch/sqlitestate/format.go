@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/botiquette/botiquette/internal/sqlitefile"
 	"github.com/botiquette/botiquette/internal/state"
 )
 
@@ -45,7 +46,7 @@ func (t *tx) format() (version int) {
 	case version > formatVersion:
 		t.err = fmt.Errorf("the file is from a newer version of botiquette (format %d; this one reads %d); upgrade, or name a different file", version, formatVersion)
 	case version < 1:
-		t.err = corrupt(fmt.Sprintf("it names format %d", version))
+		t.err = sqlitefile.Corrupt(fmt.Sprintf("it names format %d", version))
 	}
 	return version
 }

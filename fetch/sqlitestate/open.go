@@ -3,14 +3,13 @@ package sqlitestate
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/botiquette/botiquette/internal/sqlitefile"
 )
 
 // Open opens the state in the file at path. If there is none, it creates the
@@ -31,7 +30,7 @@ func Open(path string) (*State, error) {
 }
 
 func (s *State) open() (err error) {
-	if err := create(s.path); err != nil {
+	if err := sqlitefile.Create(s.path); err != nil {
 		return err
 	}
 	if s.file, err = os.Stat(s.path); err != nil {
@@ -59,48 +58,15 @@ func (s *State) open() (err error) {
 	return nil
 }
 
-// create makes an empty file if there is none. SQLite would let all users read it.
-func create(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	// An existing file is never opened here, since closing any descriptor of a
-	// file drops the locks that this process has on it.
-	creating.Lock()
-	defer creating.Unlock()
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		f, err := os.OpenFile(path, os.O_CREATE, 0o600)
-		if err != nil {
-			return err
-		}
-		return f.Close()
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return errors.New("this is not a file")
-	case info.Size() == 1: // which SQLite takes for an empty database
-		return corrupt("it is one byte long")
-	}
-	return nil
-}
-
-var creating sync.Mutex
-
-func corrupt(why string) error {
-	return fmt.Errorf("the file is corrupt, or is no database (%s); restore it, or move it away to start afresh", why)
-}
-
 // inspect fails unless the file is sound, and is blank or a state.
 func (t *tx) inspect() {
 	t.format()
 	verdict := "ok"
 	t.get(`PRAGMA quick_check(1)`, nil, &verdict)
 	if c := code(t.err); c == sqlite3.SQLITE_CORRUPT || c == sqlite3.SQLITE_NOTADB {
-		t.err = corrupt(t.err.Error())
+		t.err = sqlitefile.Corrupt(t.err.Error())
 	} else if verdict != "ok" {
-		t.err = corrupt(strings.Join(strings.Fields(verdict), " "))
+		t.err = sqlitefile.Corrupt(strings.Join(strings.Fields(verdict), " "))
 	}
 }
 

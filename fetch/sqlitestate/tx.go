@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/botiquette/botiquette/internal/sqlitefile"
 	"github.com/botiquette/botiquette/internal/state"
 )
 
@@ -72,7 +73,7 @@ func (t *tx) begin() {
 		t.rows, t.exclusions, t.edited, t.cached = map[name]*row{}, map[string]bool{}, nil, 0
 		c := &t.storedClock
 		if !t.get(`SELECT latest, lead, stepped FROM clock`, nil, &c.Now, &c.Lead, &c.Stepped) && t.err == nil {
-			t.err = corrupt("its clock is missing")
+			t.err = sqlitefile.Corrupt("its clock is missing")
 		}
 		t.clock = *c
 	}
@@ -122,7 +123,7 @@ func (t *tx) row(table state.Table, n string) *row {
 		r = &row{key: digest(tableNames[table], n)}
 		var data []byte
 		if t.get(`SELECT ends, data FROM records WHERE key = ?`, []any{r.key}, &r.ends, &data) && !decode(data, &r.Record) {
-			t.err = corrupt("a record cannot be read")
+			t.err = sqlitefile.Corrupt("a record cannot be read")
 		}
 		t.rows[name{table, strings.Clone(n)}] = r
 		t.cached += rowBytes + len(n)

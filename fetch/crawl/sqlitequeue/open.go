@@ -5,13 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/botiquette/botiquette/internal/sqlitefile"
 )
 
 const (
@@ -39,7 +39,7 @@ func Open(ctx context.Context, path string) (*File, error) {
 	f := &File{path: path}
 	absolute, err := filepath.Abs(path)
 	if err == nil {
-		err = create(absolute)
+		err = sqlitefile.Create(absolute)
 	}
 	if err == nil {
 		name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(absolute), RawQuery: "_pragma=locking_mode(EXCLUSIVE)&_pragma=synchronous(NORMAL)"}
@@ -53,20 +53,6 @@ func Open(ctx context.Context, path string) (*File, error) {
 		return nil, errors.Join(f.wrap(err), f.Close())
 	}
 	return f, nil
-}
-
-// create makes an empty file if there is none. SQLite would let all users read it.
-func create(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return file.Close()
 }
 
 func (f *File) setUp(ctx context.Context) error {
