@@ -43,12 +43,32 @@ var (
 
 // Apply implements [fetch.State].
 func (s *State) Apply(ctx context.Context, op state.Op) (state.Reply, error) {
+	if reply, ok := s.glance(&op); ok {
+		return reply, nil
+	}
 	reply, err := s.batcher.Apply(ctx, op)
 	if err == nil && op.Kind == state.ForgetRobots {
 		// The write-ahead log still holds earlier versions of the copies.
 		err = s.use(ctx, (*tx).emptyLog)
 	}
 	return reply, s.wrap(err)
+}
+
+// glance answers a call that changes nothing, if that needs no wait and no
+// transaction. In any other case, a failure included, the call must join a batch.
+func (s *State) glance(op *state.Op) (reply state.Reply, ok bool) {
+	if !changesNothing(op.Kind) || !s.mu.TryLock() {
+		return reply, false
+	}
+	defer s.mu.Unlock()
+	err := s.try(func(t *tx) {
+		ok = t.view(func() { reply = state.Apply(t, t.clock, op) })
+	})
+	return reply, ok && err == nil
+}
+
+func changesNothing(kind state.Kind) bool {
+	return kind == state.Peek || kind == state.Excluded || kind == state.Exclusions || kind == state.LoadRobots
 }
 
 // run applies a batch of calls in one transaction.
@@ -82,17 +102,22 @@ func (s *State) use(ctx context.Context, f func(*tx)) error {
 	return whileLocked(ctx, func() error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.ended != nil {
-			return s.ended
-		}
-		if now, err := os.Stat(s.tx.path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, s.file) {
-			s.ended = errReplaced
-			return errors.Join(s.ended, s.tx.close())
-		}
-		s.tx.err = nil
-		f(&s.tx)
-		return s.tx.err
+		return s.try(f)
 	})
+}
+
+// try gives f the connection once. The caller holds s.mu.
+func (s *State) try(f func(*tx)) error {
+	if s.ended != nil {
+		return s.ended
+	}
+	if now, err := os.Stat(s.tx.path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, s.file) {
+		s.ended = errReplaced
+		return errors.Join(s.ended, s.tx.close())
+	}
+	s.tx.err = nil
+	f(&s.tx)
+	return s.tx.err
 }
 
 // Close closes the file. Calls that follow fail.

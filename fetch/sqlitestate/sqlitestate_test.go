@@ -218,6 +218,38 @@ func TestALockedFileIsWaitedForAndThenFails(t *testing.T) {
 	})
 }
 
+func TestReadsTakeNoLockAndMissNoWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := newPath(t)
+		reader, writer := open(t, path), open(t, path)
+		excluded := func() bool { return do(t, reader, state.Op{Kind: state.Excluded, Name: "a"}).OK }
+		paused := func() time.Duration { return do(t, reader, state.Op{Kind: state.Peek, Claim: claim("a")}).Paused }
+		assert.False(t, excluded())
+		do(t, writer, state.Op{Kind: state.Exclude, Name: "a"})
+		assert.True(t, excluded())
+		assert.Zero(t, paused())
+		do(t, writer, pause("a"))
+		assert.Equal(t, time.Hour, paused())
+
+		another(t, path, `BEGIN IMMEDIATE`)
+		assert.True(t, excluded())
+		assert.Equal(t, time.Hour, paused())
+	})
+}
+
+// Each bubble's clock starts at the same time, so the second is a jump back.
+func TestReadsStoreTheClock(t *testing.T) {
+	path := newPath(t)
+	peek := state.Op{Kind: state.Peek, Claim: claim("a")}
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, path)
+		do(t, s, pause("a"))
+		time.Sleep(20 * time.Minute)
+		assert.Equal(t, 40*time.Minute, do(t, s, peek).Paused)
+	})
+	synctest.Test(t, func(t *testing.T) { assert.Equal(t, 40*time.Minute, do(t, open(t, path), peek).Paused) })
+}
+
 func TestTheFileDoesNotGrowWithTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := newPath(t)
@@ -274,8 +306,8 @@ func TestADeletedOrReplacedFileStopsTheBot(t *testing.T) {
 		if replaced {
 			do(t, open(t, path), state.Op{Kind: state.Exclude, Name: "b"})
 		}
-		for range 2 {
-			_, err := daemon.Apply(t.Context(), state.Op{Kind: state.Take, Claim: claim("b")})
+		for _, kind := range []state.Kind{state.Peek, state.Take} {
+			_, err := daemon.Apply(t.Context(), state.Op{Kind: kind, Claim: claim("b")})
 			assert.ErrorContains(t, err, "deleted or replaced")
 		}
 		assert.Equal(t, replaced, do(t, open(t, path), state.Op{Kind: state.Excluded, Name: "b"}).OK, "the new file is left whole")

@@ -67,9 +67,37 @@ func (t *tx) update(durable bool, f func()) {
 	}
 }
 
-func (t *tx) begin() {
+// view runs f, which only reads, outside any transaction. It reports whether what f
+// read stands, as it does if no other process has written since the last update.
+func (t *tx) view(f func()) bool {
+	if t.tick(); !t.hasCache() || t.clockIsDue() {
+		return false
+	}
+	f()
+	if t.othersWrote() || t.err != nil {
+		t.rows = nil
+	}
+	return t.rows != nil
+}
+
+// othersWrote reports whether another process has committed since the last call.
+func (t *tx) othersWrote() bool {
 	known := t.version
-	if t.get(`PRAGMA data_version`, nil, &t.version); t.version != known || t.rows == nil || t.cached > maxCached {
+	t.get(`PRAGMA data_version`, nil, &t.version)
+	return t.version != known
+}
+
+func (t *tx) hasCache() bool { return t.rows != nil && t.cached <= maxCached }
+
+func (t *tx) tick() { t.clock = t.clock.Advance(state.Time(time.Now().UnixNano())) }
+
+// clockIsDue reports whether the clock must be stored.
+func (t *tx) clockIsDue() bool {
+	return t.clock.Now-t.storedClock.Now > clockLag || t.clock.Lead != t.storedClock.Lead
+}
+
+func (t *tx) begin() {
+	if t.othersWrote() || !t.hasCache() {
 		t.rows, t.exclusions, t.edited, t.cached = map[name]*row{}, map[string]bool{}, nil, 0
 		c := &t.storedClock
 		if !t.get(`SELECT latest, lead, stepped FROM clock`, nil, &c.Now, &c.Lead, &c.Stepped) && t.err == nil {
@@ -77,7 +105,7 @@ func (t *tx) begin() {
 		}
 		t.clock = *c
 	}
-	t.clock = t.clock.Advance(state.Time(time.Now().UnixNano()))
+	t.tick()
 }
 
 func (t *tx) flush() {
@@ -94,7 +122,7 @@ func (t *tx) flush() {
 	}
 	t.edited = t.edited[:0]
 
-	if c := t.clock; c.Now-t.storedClock.Now > clockLag || c.Lead != t.storedClock.Lead {
+	if c := t.clock; t.clockIsDue() {
 		t.exec(`UPDATE clock SET latest = ?, lead = ?, stepped = ?`, c.Now, c.Lead, c.Stepped)
 		t.storedClock = c
 	}
