@@ -72,7 +72,11 @@ var order = func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + others + verb + others + `$`)
 }()
 
-func isOrder(name string) bool { return order.MatchString(strings.Join(words(name), " ")) }
+func isOrder(name string) bool {
+	lower := strings.ToLower(name)
+	hasVerb := slices.ContainsFunc(verbs, func(verb string) bool { return strings.Contains(lower, verb) }) // a quick way out
+	return hasVerb && order.MatchString(strings.Join(words(name), " "))
+}
 
 // words splits a name at each mark and at each capital, in lower case.
 func words(name string) []string {

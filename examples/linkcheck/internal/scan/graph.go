@@ -114,7 +114,7 @@ func (g *graph) addLinks(from *node, links []markup.Link) []*node {
 	before := len(g.Nodes)
 	for _, link := range links {
 		to := g.add(link.Target)
-		ref := report.Ref{From: from.ID, Label: g.label(report.Label{Element: link.Element, Text: link.Text})}
+		ref := report.Ref{From: from.ID, Label: g.label(to, report.Label{Element: link.Element, Text: link.Text})}
 		if to != from || link.Fragment == "" {
 			to.Refs.Add(ref)
 		}
@@ -130,7 +130,11 @@ func (g *graph) addLinks(from *node, links []markup.Link) []*node {
 	return g.Nodes[before:]
 }
 
-func (g *graph) label(l report.Label) uint32 {
+// label returns the ID of a link's label. Most links to a page read the same as the one before.
+func (g *graph) label(to *node, l report.Label) uint32 {
+	if last := to.Refs.Last.Label; to.Refs.Len > 0 && g.Labels[last] == l {
+		return last
+	}
 	id, ok := g.labelIDs[l]
 	if !ok {
 		id = uint32(len(g.Labels))
