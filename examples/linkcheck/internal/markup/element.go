@@ -1,7 +1,6 @@
 package markup
 
 import (
-	"bytes"
 	"cmp"
 	"mime"
 	"regexp"
@@ -19,13 +18,13 @@ var sources = map[string][]string{
 // element takes the anchors and links of a tag.
 func (p *parser) element(t *tag) {
 	if p.inert > 0 {
-		p.scripted.add(t.bytes("id")) // a script may copy it into the page
+		p.scripted.add([]byte(t.text("id"))) // a script may copy it into the page
 		return
 	}
 	if p.shadows == 0 { // a fragment does not reach into a shadow root
-		p.anchors.add(t.bytes("id"))
+		p.anchors.add([]byte(t.text("id")))
 		if t.name == "a" {
-			p.anchors.add(t.bytes("name"))
+			p.anchors.add([]byte(t.text("name")))
 		}
 	}
 	switch t.name {
@@ -44,9 +43,9 @@ func (p *parser) element(t *tag) {
 	case "img":
 		p.addLabel(" " + t.text("alt") + " ")
 	case "script":
-		p.hasScript = p.hasScript || !bytes.Contains(t.bytes("type"), []byte("json"))
+		p.hasScript = p.hasScript || !strings.Contains(t.text("type"), "json")
 	case "link":
-		relations := strings.Fields(t.label())
+		relations := strings.Fields(t.label)
 		if slices.ContainsFunc(relations, namesNoResource) {
 			return
 		}
@@ -62,36 +61,30 @@ func (p *parser) element(t *tag) {
 // files takes the addresses that a browser loads for a tag. Those in data-
 // attributes are put in place by a script when they scroll into view.
 func (p *parser) files(t *tag) {
-	label := ""
-	load := func(href string) {
-		if label == "" {
-			label = t.label()
-		}
-		p.load(t, href, label)
-	}
+	load := func(href string) { p.load(t, href, t.label) }
 	for _, a := range t.attributes {
-		switch string(a.key) {
+		switch a.key {
 		case "src", "href", "xlink:href", "poster", "data":
-			if slices.Contains(sources[t.name], string(a.key)) {
-				load(string(a.value))
+			if slices.Contains(sources[t.name], a.key) {
+				load(a.value)
 			}
 		case "style":
-			p.links = append(p.links, cssReferences(a.value)...)
+			p.links = append(p.links, cssReferences([]byte(a.value))...)
 		case "srcset", "imagesrcset", "data-srcset", "data-lazy-srcset", "data-bgset":
-			if set := string(a.value); !unfilled(set) {
-				for _, href := range srcset(set) {
+			if !unfilled(a.value) {
+				for _, href := range srcset(a.value) {
 					load(href)
 				}
 			}
 		case "data-bg", "data-background", "data-background-image":
-			if bytes.Contains(a.value, []byte("(")) {
-				p.links = append(p.links, cssReferences(a.value)...)
+			if strings.Contains(a.value, "(") {
+				p.links = append(p.links, cssReferences([]byte(a.value))...)
 			} else if looksLikeAddress(a.value) {
-				load(string(a.value))
+				load(a.value)
 			}
 		default:
-			if isLazySource(a.key) && (sources[t.name] != nil && looksLikeAddress(a.value) || imageFile.Match(a.value)) {
-				load(string(a.value))
+			if isLazySource(a.key) && (sources[t.name] != nil && looksLikeAddress(a.value) || imageFile.MatchString(a.value)) {
+				load(a.value)
 			}
 		}
 	}
@@ -101,12 +94,12 @@ func (p *parser) files(t *tag) {
 var imageFile = regexp.MustCompile(`(?i)^\S+\.(png|jpe?g|gif|webp|avif|svg)(\?\S*)?$`)
 
 // isLazySource is true of data-src, data-lazy-src and the like.
-func isLazySource(key []byte) bool {
-	name, ok := bytes.CutPrefix(key, []byte("data-"))
-	return ok && endsInAny(name, "src", "lazy", "lazyload", "original", "poster", "echo")
+func isLazySource(key string) bool {
+	name, ok := strings.CutPrefix(key, "data-")
+	return ok && endsInAny([]byte(name), "src", "lazy", "lazyload", "original", "poster", "echo")
 }
 
-func looksLikeAddress(value []byte) bool { return bytes.ContainsAny(value, "./") }
+func looksLikeAddress(value string) bool { return strings.ContainsAny(value, "./") }
 
 func (p *parser) load(t *tag, href, text string) {
 	if href = strings.Trim(href, space); href != "" && href[0] != '#' {
@@ -119,7 +112,7 @@ var handlers = []string{"onclick", "@click", "@click.prevent", "aria-controls", 
 
 // hyperlink takes the link of an <a> or <area>, and reports whether there is one.
 func (p *parser) hyperlink(t *tag, element string) bool {
-	link := reference{href: strings.Trim(t.text("href"), space), element: element, text: t.label()}
+	link := reference{href: strings.Trim(t.text("href"), space), element: element, text: t.label}
 	local := strings.HasPrefix(link.href, "#")
 	if !t.has("href") || local && (t.text("role") == "button" || slices.ContainsFunc(handlers, t.has)) {
 		return false

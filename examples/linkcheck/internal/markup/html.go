@@ -3,11 +3,11 @@
 package markup
 
 import (
-	"bytes"
 	"cmp"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
@@ -39,11 +39,13 @@ type Document struct {
 func HTML(address string, header http.Header, body []byte) Document {
 	contentType := strings.ToLower(header.Get("Content-Type"))
 	enc, name, certain := charset.DetermineEncoding(body, contentType)
-	p := read(address, contentType, body, enc, name)
+	p := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	p.read(address, contentType, body, enc, name)
 	// Only the first 1,024 bytes were searched. A browser starts again if a later <meta> disagrees.
 	if late, lateName := charset.Lookup(p.charset); !certain && late != nil && lateName != name && !strings.HasPrefix(lateName, "utf-16") {
 		enc, name = late, lateName
-		p = read(address, contentType, body, enc, name)
+		p.read(address, contentType, body, enc, name)
 	}
 
 	doc := Document{Anchors: p.anchors.sorted(), Fingerprint: p.text.Fingerprint}
@@ -88,6 +90,8 @@ func (p *parser) keepTabsOnTheirPage(own Anchors) {
 }
 
 type parser struct {
+	tokens tokenizer
+
 	links              []reference
 	anchors, scripted  Anchors
 	base               *string
@@ -102,54 +106,50 @@ type parser struct {
 	heading bool   // a <title> or <h1> is open
 }
 
-func read(address, contentType string, body []byte, enc encoding.Encoding, name string) *parser {
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+// read starts afresh, with the memory that the last page left.
+func (p *parser) read(address, contentType string, body []byte, enc encoding.Encoding, name string) {
 	if name != "utf-8" {
 		body, _ = enc.NewDecoder().Bytes(body) // bad bytes become U+FFFD
 	}
-	// Few pages have more than one link in each 256 bytes.
-	p := &parser{links: make([]reference, 0, len(body)/256), anchor: -1, text: newTextHash(address)}
-	xhtml := strings.HasPrefix(contentType, "application/xhtml+xml")
-	z := html.NewTokenizer(bytes.NewReader(body))
-	var t tag
-	opened := "" // the element that the token before this one opened
-	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
-		inside := opened
-		opened = ""
-		switch kind {
+	*p = parser{tokens: p.tokens, links: p.links[:0], anchors: p.anchors[:0], scripted: p.scripted[:0], anchor: -1, text: newTextHash(address)}
+	z := &p.tokens
+	z.start(body, strings.HasPrefix(contentType, "application/xhtml+xml"))
+	inside := "" // the element that the latest tag opened
+	for {
+		text, t := z.next()
+		if len(text) > 0 {
+			p.content(text, inside)
+		}
+		if inside = ""; t == nil {
+			break
+		}
+		switch t.kind {
 		case html.StartTagToken, html.SelfClosingTagToken:
-			t.read(z)
-			p.element(&t)
-			// A bot runs no scripts, so <noscript> holds markup. SVG may close a <style/>
-			// or <title/> at once, but only XHTML a <script/>.
-			if t.name == "noscript" || kind == html.SelfClosingTagToken && (xhtml || t.name != "script") {
-				z.NextIsNotRawText()
-			} else {
-				p.open(&t)
-				opened = t.name
+			if p.element(t); z.opens(t) {
+				p.open(t)
+				inside = t.name
 			}
 		case html.EndTagToken:
-			name, _ := z.TagName()
-			p.close(name)
-		case html.TextToken:
-			p.content(z, inside)
+			p.close(t.name)
 		}
 	}
 	p.closeAnchor()
-	return p
 }
 
-// content takes the tokenizer's current text, which may be the first thing inside an element.
-func (p *parser) content(z *html.Tokenizer, inside string) {
+// content takes the text between two tags.
+func (p *parser) content(text []byte, inside string) {
 	switch {
 	case inside == "script":
-		p.scripted.addFromScript(z.Raw())
+		p.scripted.addFromScript(text)
 	case p.inert > 0:
 	case inside == "style":
-		p.links = append(p.links, cssReferences(z.Raw())...)
+		p.links = append(p.links, cssReferences(text)...)
 	default:
-		p.text.add(z.Raw(), p.heading)
+		p.text.add(text, p.heading)
 		if p.anchor >= 0 {
-			p.label = append(p.label, z.Text()...)
+			p.addLabel(html.UnescapeString(string(text)))
 		}
 	}
 }
@@ -167,8 +167,8 @@ func (p *parser) open(t *tag) {
 	}
 }
 
-func (p *parser) close(element []byte) {
-	switch string(element) {
+func (p *parser) close(element string) {
+	switch element {
 	case "template":
 		if p.inert > 0 {
 			p.inert--
