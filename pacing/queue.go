@@ -99,11 +99,12 @@ func (q *queuing) ask(ctx context.Context) (state.Reply, error) {
 		q.leased = time.Now()
 	}
 	reply, err := state.Do(ctx, l.store, state.Op{Kind: state.Take, Claim: c})
-	if err != nil {
+	switch {
+	case err != nil:
 		c.Join = true // so that it withdraws: the slot may have been granted, and only the reply lost
-	} else if l.store.Remote && reply.Reason == state.NoToken {
+	case l.store.Remote && reply.Reason == state.NoToken:
 		reply.For -= time.Since(q.leased) // the next call takes as long as this one did
-	} else if reply.OK && !l.lag.unusual(time.Since(q.leased)) {
+	case reply.OK && !l.lag.unusual(time.Since(q.leased)):
 		q.booked = time.Now()
 	}
 	return reply, err
