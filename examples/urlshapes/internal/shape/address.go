@@ -25,7 +25,7 @@ type param struct{ key, value string }
 var (
 	reference = regexp.MustCompile(`(?s)^(?:(?:(?i:https?):)?//(?:[^/?#]*@)?([^/?#]+))?(/[^?#]*)?(?:\?([^#]*))?(?:#(.*))?$`)
 	// trailer matches what sites add to any address: a page number, a referrer tag, a session.
-	trailer = regexp.MustCompile(`(?i)(?:/page[/-]\d+|/ref=[^/]*(?:/[\d-]+)?|;[a-z]*sess[^/]*)/?$`)
+	trailer = regexp.MustCompile(`(?i)(?:/(?:page|seite|pagina|str[ao]na)[/_-]?\d+(?:\.html?)?|/ref=[^/]*(?:/[\d-]+)?|;[a-z]*sess[^/]*)/?$`)
 	escaped = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 )
 
@@ -54,11 +54,7 @@ func parse(raw string) (a address, ok bool) {
 }
 
 func segments(escapedPath string) []string {
-	var all []string
-	for s := range strings.FieldsFuncSeq(escapedPath, func(r rune) bool { return r == '/' }) {
-		all = append(all, unescape(s, "%/+"))
-	}
-	return all
+	return each(strings.FieldsFunc(escapedPath, func(r rune) bool { return r == '/' }), func(s string) string { return unescape(s, "%/+") })
 }
 
 func params(prefix, query string) []param {
@@ -93,24 +89,19 @@ func (a address) path() string {
 
 // key identifies the address, whatever the order of its parameters.
 func (a address) key() string {
-	pairs := make([]string, len(a.query))
-	for i, p := range a.query {
-		pairs[i] = p.key + "=" + p.value
-	}
-	slices.Sort(pairs)
-	return a.host + a.path() + "?" + strings.Join(pairs, "&")
+	return a.host + a.path() + "?" + strings.Join(unique(each(a.query, func(p param) string { return p.key + "=" + p.value })), "&")
 }
 
-// get returns the first value of key that is not empty.
-func (a address) get(key string) (value string, present bool) {
-	for _, p := range a.query {
-		if p.key == key {
-			if present = true; p.value != "" {
-				return p.value, true
-			}
-		}
+// value returns the first value of key that is not empty.
+func (a address) value(key string) string {
+	if i := slices.IndexFunc(a.query, func(p param) bool { return p.key == key && p.value != "" }); i >= 0 {
+		return a.query[i].value
 	}
-	return "", present
+	return ""
+}
+
+func (a address) has(key string) bool {
+	return slices.ContainsFunc(a.query, func(p param) bool { return p.key == key })
 }
 
 // routed returns the address as a single-page store reads it, with its fragment as more of the path.
@@ -122,19 +113,13 @@ func (a address) routed() address {
 }
 
 func isLanguage(s string) bool {
-	if len(s) != 2 {
-		return false
-	}
 	_, err := language.ParseBase(s)
-	return err == nil
+	return len(s) == 2 && err == nil
 }
 
 func isRegion(s string) bool {
-	if len(s) != 2 {
-		return false
-	}
 	r, err := language.ParseRegion(s)
-	return err == nil && (r.IsCountry() || r.IsGroup())
+	return len(s) == 2 && err == nil && (r.IsCountry() || r.IsGroup())
 }
 
 // isLocale reports whether s is a language with a region, in either order.
@@ -179,13 +164,18 @@ func (a address) extension() string {
 // leaf returns the last segment, or "".
 func (a address) leaf() string { return strings.Join(a.segments[max(len(a.segments)-1, 0):], "") }
 
+// top returns the first segment without an extension, or "".
+func (a address) top() string { return append(a.stems(), "")[0] }
+
+// stem returns the last segment without an extension, or "".
+func (a address) stem() string { return a.leaf()[:len(a.leaf())-len(a.extension())] }
+
 // stems returns the segments without the extension.
 func (a address) stems() []string {
-	stems := slices.Clone(a.segments)
-	if n := len(stems) - 1; n >= 0 {
-		stems[n] = stems[n][:len(stems[n])-len(a.extension())]
+	if len(a.segments) == 0 {
+		return nil
 	}
-	return stems
+	return append(slices.Clone(a.segments[:len(a.segments)-1]), a.stem())
 }
 
 func (a address) isFile() bool { return file.MatchString(path.Ext(a.leaf())) }

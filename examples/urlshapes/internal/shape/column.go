@@ -18,176 +18,107 @@ const (
 	searchRank    = 1000
 )
 
-// A column describes one segment of a template.
+// A column describes one segment of a template, as an expression and as people read it.
 type column struct {
-	literal string // the only value, if there is just one
-
-	// Otherwise a value is before+core+after, as expressions, and reads as label
-	// with %s for the core. All are empty for a segment that may be anything.
-	before, core, after string
-	label               string
-	tagged              bool   // constant letters announce the core
-	ending              string // the word in which every name ends
-
-	repeat string // "*" or "+" if the segment may recur
+	expr, text string
+	rank       int
 }
 
-func (c column) free() bool { return c.literal == "" && c.core == "" }
+// idGroup opens the group that holds an id or a term.
+const idGroup = `(?P<id>`
 
-func (c column) rank() int {
-	switch {
-	case c.literal != "", c.ending != "":
-		return literalRank
-	case c.tagged:
-		return numberRank + literalRank
-	case c.core != "":
-		return numberRank
+var (
+	anyID   = column{"/" + idGroup + "[^/]+)", "/{id}", 0}
+	anyName = anyID.withoutID()
+)
+
+func literal(word string) column { return column{"/" + quote(word), "/" + word, literalRank} }
+
+func (c column) withoutID() column {
+	slot := "{name}"
+	if c.rank >= numberRank {
+		slot = "{number}"
 	}
-	return 0
+	return column{strings.Replace(c.expr, idGroup, "(?:", 1), strings.Replace(c.text, "{id}", slot, 1), c.rank}
 }
 
-// expression matches the segment with its slash; with capture, its group is the id.
-func (c column) expression(capture bool) string {
-	open := "(?:"
-	if capture {
-		open = "("
-	}
-	switch {
-	case c.literal != "":
-		return "/" + quote(c.literal)
-	case c.repeat != "":
-		return "(?:/[^/]+)" + c.repeat
-	case c.free():
-		return "/" + open + "[^/]+)"
-	}
-	return "/" + c.before + open + c.core + ")" + c.after
-}
-
-func (c column) text(capture bool) string {
-	switch {
-	case c.literal != "":
-		return "/" + c.literal
-	case c.repeat != "":
-		return "/{name…}"
-	case capture && c.free():
-		return "/{id}"
-	case c.free(), c.ending != "" && !capture:
-		return "/{name}" + c.ending
-	case capture:
-		return "/" + fmt.Sprintf(c.label, "{id}")
-	}
-	return "/" + fmt.Sprintf(c.label, "{number}")
-}
+// routes reports whether c has a constant word or letter.
+func (c column) routes() bool { return c.rank != 0 && c.rank != numberRank }
 
 func quote(s string) string { return "(?i:" + regexp.QuoteMeta(s) + ")" }
 
 const (
-	numbers = `\d+(?:[_-]\d+)*`
-	uuid    = `[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`
-	mixed   = `[A-Za-z]*\d[A-Za-z\d]*`
-	code    = uuid + `|` + mixed + `|[A-Z\d]+(?:[_.-][A-Z\d]+)+|[A-Z]{6,}`
+	numbers   = `\d+(?:[_-]\d+)*`
+	separator = `[-_.,~:]+`
+	code      = numbers + `|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[A-Za-z]*\d[A-Za-z\d]*|[A-Z\d]+(?:[_.-][A-Z\d]+)+|[A-Z]{6,}|[a-z]{2,4}-\d{3,}`
+	longCode  = `[A-Za-z\d]{4}[A-Za-z]*\d[A-Za-z\d]*|[A-Za-z]{0,3}\d[A-Za-z\d]{4,}|[A-Z\d]{5,}`
 )
 
 var (
 	isNumbers = regexp.MustCompile(`^` + numbers + `$`)
 	isCode    = regexp.MustCompile(`^(?:` + code + `)$`)
-	// The groups of these are the constant text and the id.
-	tagThenNumber  = regexp.MustCompile(`^([A-Za-z]{1,10}[_-]?)(` + numbers + `)$`)
-	nameThenTagged = regexp.MustCompile(`^.+?([-_.,~]+[A-Za-z]{1,4}[-_.]?)(\d+(?:_\d+)*)$`)
-	nameThenNumber = regexp.MustCompile(`^.*[^-_.,~]([-_.,~]+)(\d+)$`)
-	nameThenCode   = regexp.MustCompile(`^.*[^-_.,~]([-_.,~]+)(` + mixed + `)$`)
-	nameThenWord   = regexp.MustCompile(`^(.+)([-_][a-z]+)$`)
-	numberThenName = regexp.MustCompile(`^(\d+)([-_.,~]+).*\pL`)
+	// announces matches the letters that stand before an id, as in /p123, and are no part of it, as in /AB123.
+	announces = regexp.MustCompile(`^(?:[a-z]?|[a-z]+[-_])$`)
 )
 
-// most reports whether n is nearly all of total. A few strays must not hide a shape.
-func most(n, total int) bool { return n*10 >= total*9 }
-
-// describe finds the narrowest description of a segment that takes these values.
-// declared are ids that pages gave their products. routed says that the
-// template has a literal, so that it does not need this segment to be recognised.
-// only says that it is the path's only segment.
-func describe(values []string, declared map[string]bool, routed, only bool) column {
-	fit := func(re *regexp.Regexp) bool { return most(len(filter(values, re.MatchString)), len(values)) }
-	whole := slices.ContainsFunc(values, func(v string) bool { return declared[v] })
-	if fit(isNumbers) {
-		return column{core: numbers, label: "%s"}
-	}
-	if tag, ids := share(values, tagThenNumber, 1, 2); ids != nil && len(values) > 1 && (!routed || anyOf(ids, declared)) {
-		// The letters belong to the id in /hat/AB123.html, and announce it in /p123.html.
-		if whole || !anyOf(ids, declared) && (!only || tag != strings.ToLower(tag)) {
-			return column{core: quote(tag) + numbers, label: "%s", tagged: true}
-		}
-		return column{before: quote(tag), core: numbers, label: tag + "%s", tagged: true}
-	}
-	if fit(isCode) {
-		return column{core: code, label: "%s"}
-	}
-	if whole && routed {
-		return column{}
-	}
-	// A name may end in a number by chance ("tee-2"). An id is long, or the page
-	// confirms it, or it is all that sets these addresses apart.
-	convincing := func(ids []string) bool {
-		if ids == nil || !most(distinct(ids, strings.ToLower), len(ids)) {
-			return false
-		}
-		long := shortest(ids) >= 5 || shortest(ids) == 4 && len(declared) == 0
-		return anyOf(ids, declared) || len(ids) > 1 && (long || !routed && len(ids) > 2 || len(ids) > 7)
-	}
-	if tag, ids := share(values, nameThenTagged, 1, 2); len(ids) > 1 && (convincing(ids) || len(strings.Trim(tag, "-_.,~")) == 1) {
-		letters := strings.TrimLeft(tag, "-_.,~")
-		if slices.ContainsFunc(ids, func(id string) bool { return declared[letters+id] }) {
-			sep := strings.TrimSuffix(tag, letters)
-			return column{before: `[^/]+` + quote(sep), core: quote(letters) + `\d+`, label: "{name}" + sep + "%s", tagged: true}
-		}
-		return column{before: `[^/]+` + quote(tag), core: `\d+(?:_\d+)*`, label: "{name}" + tag + "%s", tagged: true}
-	}
-	if sep, ids := share(values, nameThenNumber, 1, 2); convincing(ids) {
-		return column{before: `[^/]+` + quote(sep), core: digits(ids, routed), label: "{name}" + sep + "%s"}
-	}
-	if sep, ids := share(values, numberThenName, 2, 1); convincing(ids) || len(ids) > 2 && most(distinct(ids, strings.ToLower), len(ids)) {
-		return column{core: digits(ids, routed), after: quote(sep) + `[^/]+`, label: "%s" + sep + "{name}"}
-	}
-	if sep, ids := share(values, nameThenCode, 1, 2); convincing(ids) && shortest(ids) >= 5 {
-		return column{before: `[^/]+` + quote(sep), core: `[A-Za-z\d]{4}[A-Za-z]*\d[A-Za-z\d]*|[A-Za-z]{0,3}\d[A-Za-z\d]{4,}|[A-Z\d]{5,}`, label: "{name}" + sep + "%s"}
-	}
-	if ending, names := share(values, nameThenWord, 2, 1); !routed && (len(names) > 11 || len(names) > 2 && len(ending) == 2) {
-		return column{core: `[^/]+` + quote(ending), label: "%s", ending: ending}
-	}
-	return column{}
+// A form is one way to write an id in a segment: after a tag that stays the same, and perhaps with a name on one side.
+type form struct {
+	before, tag, id, after string
+	text                   string // with %s for the tag
 }
 
-// share returns the constant text and the ids of values, if nearly all fit re with the same text.
-func share(values []string, re *regexp.Regexp, textGroup, idGroup int) (text string, ids []string) {
-	byText := map[string][]string{}
-	for _, v := range values {
-		if m := re.FindStringSubmatch(v); m != nil {
-			byText[m[textGroup]] = append(byText[m[textGroup]], m[idGroup])
+// forms has the narrowest first.
+var forms = []form{
+	{id: numbers, text: "%s{id}"},
+	{tag: `[A-Za-z]{1,10}[_-]?`, id: numbers, text: "%s{id}"},
+	{id: code, text: "%s{id}"},
+	{before: `[^/]+?`, tag: separator + `[A-Za-z]{1,4}[-_.]?`, id: `\d+`, after: `(?:_\d+)*`, text: "{name}%s{id}"},
+	{before: `[^/]+?`, tag: separator, id: `\d+`, after: `(?:_\d+)*`, text: "{name}%s{id}"},
+	{tag: `[A-Za-z_-]{0,16}?`, id: `\d+`, after: separator + `[^/]+`, text: "%s{id}-{name}"},
+	{before: `[^/]+?`, tag: separator, id: longCode, text: "{name}%s{id}"},
+}
+
+// share returns the commonest tag among the values that have this form, and the ids that go with it.
+func (f form) share(values []string) (tag string, ids []string) {
+	re := regexp.MustCompile(`^` + f.before + `(` + f.tag + `)(` + f.id + `)` + f.after + `$`)
+	matches := filter(each(values, re.FindStringSubmatch), func(m []string) bool { return m != nil })
+	for _, m := range largest(groupBy(matches, func(m []string) string { return m[1] })) {
+		tag, ids = m[1], append(ids, m[2])
+	}
+	return tag, ids
+}
+
+// describe finds the narrowest column that takes enough of these values, and says whether it holds one of the
+// ids that pages declared. routed says that the rest of the address tells its kind, so that this segment need not.
+func describe(values []string, enough int, declared map[string]bool, routed bool) (_ column, confirmed bool) {
+	confirms := func(letters string, ids []string) bool {
+		return slices.ContainsFunc(ids, func(id string) bool { return declared[strings.ToLower(letters+id)] })
+	}
+	whole := confirms("", values)
+	for _, f := range forms {
+		tag, ids := f.share(values)
+		if len(ids) < enough {
+			continue
 		}
-	}
-	for text, ids := range byText {
-		if most(len(ids), len(values)) {
-			return text, ids
+		letters, n, named := strings.TrimLeft(tag, "-_.,~:"), len(ids), f.before+f.after != ""
+		shortest := slices.Min(each(ids, func(id string) int { return len(id) }))
+		confirmed = confirms("", ids) || confirms(letters, ids)
+		inID := letters != "" && !confirms("", ids) && (confirmed || !named && !announces.MatchString(tag))
+		// A name may have a number by chance ("tee-2"). An id is long or tagged, or a page confirms it, or too many names have one.
+		plain := n > 1 && (shortest >= 5 || len(strings.Trim(letters, "-_.")) == 1) || n > 2 && (!routed || f.before == "" || shortest == 4) || n > 7
+		switch {
+		case named && (whole || letters == "" && len(set(ids))*2 <= n || !confirmed && !plain), !named && tag != "" && (n == 1 || routed && inID):
+			continue
+		case inID:
+			tag, f.id = strings.TrimSuffix(tag, letters), quote(letters)+f.id
+		case f.id == `\d+` && letters == "" && !routed && shortest >= 4: // long ids keep "sale-2024" out
+			f.id = fmt.Sprintf(`\d{%d,}`, min(shortest, 5))
 		}
+		return column{"/" + f.before + quote(tag) + idGroup + f.id + ")" + f.after, "/" + fmt.Sprintf(f.text, tag), numberRank + bonus(letters != "", literalRank)}, confirmed
 	}
-	return "", nil
-}
-
-// digits matches ids like these. Where nothing else marks the address, long ids keep "sale-2024" out.
-func digits(ids []string, routed bool) string {
-	if n := min(shortest(ids), 5); n >= 4 && !routed {
-		return fmt.Sprintf(`\d{%d,}`, n)
+	// Every name may end in one word, as in /hat-detail.
+	if word, names := (form{before: `.+`, tag: `[-_][a-z]+`}).share(values); !routed && len(names) >= enough && (len(names) > 11 || len(names) > 2 && len(word) == 2) {
+		return column{"/" + idGroup + "[^/]+" + quote(word) + ")", "/{id}" + word, literalRank}, whole
 	}
-	return `\d+`
+	return anyID, whole
 }
-
-func shortest(all []string) int {
-	return len(slices.MinFunc(all, func(a, b string) int { return len(a) - len(b) }))
-}
-
-func anyOf(values []string, set map[string]bool) bool {
-	return slices.ContainsFunc(values, func(v string) bool { return set[v] })
-}
-
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }

@@ -2,7 +2,7 @@ package shape
 
 import (
 	"cmp"
-	"net/http"
+	"hash/crc32"
 	"net/url"
 	"regexp"
 	"slices"
@@ -17,42 +17,54 @@ import (
 // A document is what one page says about itself and about the pages that it links to.
 type document struct {
 	saved.Page
-	base      *url.URL
-	declared  Kind     // by its structured data; empty if it has none
-	ids       []string // the product's own, such as its SKU
-	canonical string
-	lang      string
-	searches  []string // addresses with {…} where a term goes
-	crumbs    []link
-	listed    []string // the products that its structured data lists
-	links     []link
-	heading   string // its h1
-	buyable   bool   // it has a buy button that belongs to no card
-	priced    bool   // it shows a price that belongs to no card
-	tags      int    // prices that stand by themselves, outside any box with a link
-	prose     int    // bytes of text outside links, cards and the site's frame
+	metadata
+	box     // what the page has outside its frame and its cards
+	base    *url.URL
+	links   []*link
+	heading string
+	cards   []box
 }
 
 type link struct {
-	url      string
-	text     string
-	rel      string
-	frame    bool // in the header, footer or a menu
-	footer   bool
-	list     string // the elements around it, which the links of one menu share
-	card     bool   // the link of one of several like boxes that each have a price or a buy button
-	aside    bool   // in a box that goes with every page
-	pictured bool
+	place
+	url, text, rel string
+	pictured       bool
+	card           bool // it leads to the product of a card
+	aside          bool // it is in a box that goes with every page
 }
 
-const currencies = `USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|JPY|INR|AED|kr|zł|Kč|lei|руб|грн|Rs|Rp`
+// A place is where in a page a node stands.
+type place struct {
+	list                  uint32 // a hash of the elements around it, which the entries of one list share
+	frame                 bool   // in the header, the footer or a menu
+	footer, crumbs        bool
+	inContent, withinLink bool
+}
+
+// A box sums up a node and what it holds.
+type box struct {
+	targets                     []*link  // links, until they are too many for a card
+	prices                      []string // those that stand in no sentence
+	buy, titled, picture, dated bool
+	text                        string // its beginning
+	prose                       int    // bytes of text outside links
+}
+
+const (
+	cardLinks = 12 // a card has a picture, a name and a price, and perhaps colours, a brand and a summary
+	cardProse = 600
+	shortText = 80
+
+	currencies = `USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|JPY|INR|AED|TL|Ft|kr|zł|Kč|lei|руб|грн|Rs|Rp`
+)
 
 var (
 	price = regexp.MustCompile(`\p{Sc} ?\d|\d ?\p{Sc}|\d ?[円元원]|\d[,.:]-(?:\s|$)|\d ?(?:` + currencies + `)(?:\PL|$)|\b(?:` + currencies + `)\.? ?\d` +
 		`|(?i:\b(?:price|preis|prix|precio|prezzo|prijs|pris|cena)):? ?\d+[.,]\d\d\b`)
-	buying = regexp.MustCompile(`(?i)add.?to.?(?:cart|bag|basket|trolley)|cart.?add|buy (?:it )?now|in den warenkorb|au panier|al carrito|a la cesta|al carrello|in winkelwagen|カートに`)
-	// buyLabel is the whole text of a button. As a link or among other words it may lead anywhere.
-	buyLabel = regexp.MustCompile(`(?i)^(?:buy|order now|pre-?order|(?:jetzt )?kaufen|acheter|comprar|acquista|kopen|köp|kjøp|køb|osta|kup|do koszyka|купить|в корзину)$`)
+	sentence = regexp.MustCompile(`(?:\S+ ){4}.*[.!?…]$`)
+	buying   = regexp.MustCompile(`(?i)add.?to.?(?:\w+ )?(?:cart|bag|basket|trolley)|cart.?add|buy (?:it )?now|in den warenkorb|au panier|al carrito|a la cesta|al carrello|in winkelwagen|カートに`)
+	// buyLabel is the whole text of a button, or the name of a field. As a link or among other words it may lead anywhere.
+	buyLabel = regexp.MustCompile(`(?i)^(?:qty|quantity|buy|order now|pre-?order|(?:jetzt )?kaufen|acheter|comprar|acquista|kopen|köp|kjøp|køb|osta|kup|do koszyka|купить|в корзину)$`)
 	framing  = regexp.MustCompile(`(?i)^(?:(?:site|page|main|global)[-_]?)?(?:header|footer|nav|navbar|navigation|menu|banner|contentinfo)$`)
 )
 
@@ -64,44 +76,21 @@ func readDocument(p saved.Page) *document {
 		return d
 	}
 	for n := range root.Descendants() {
-		if n.Type == html.ElementNode {
-			d.readMetadata(n)
-		}
+		d.readMetadata(n)
 	}
-	r := reader{document: d, cards: map[string][]box{}}
-	whole := r.walk(root, place{})
-	d.buyable, d.priced, d.prose, d.tags = whole.buy, whole.price, whole.prose, whole.tags
-	for _, like := range r.cards {
-		// One box alone may be the page's own price beside a link to its terms. A card has a picture and a name.
-		if len(like) == 1 && !d.isShown(d.links[like[0].links[0]].url) {
-			d.buyable, d.priced = d.buyable || like[0].buy, d.priced || like[0].price
+	d.box = d.walk(root, place{})
+	for _, like := range groupBy(d.cards, func(card box) uint32 { return card.target().list }) {
+		// One box alone may be the page's own price beside a link to its terms, unless it shows one picture and name.
+		shown := filter(groupBy(like[0].targets, func(l *link) string { return l.url }), func(same []*link) bool { return same[0].pictured && same[len(same)-1].text != "" })
+		if len(like) == 1 && len(shown) != 1 {
+			d.add(like[0])
 			continue
 		}
 		for _, card := range like {
-			first := max(slices.IndexFunc(card.links, func(i int) bool { return d.links[i].pictured }), 0)
-			d.links[card.links[first]].card = true
+			card.target().card = true
 		}
 	}
 	return d
-}
-
-func (d *document) ok() bool { return d.Status == http.StatusOK }
-
-// repeats reports whether d is the page home, at another address. Its products may change on each load.
-func (d *document) repeats(home *document) bool {
-	same := d.Title != "" && d.Title == home.Title && (d.heading != "" || d.prose > 0) && len(d.crumbs) == 0
-	return same && d.heading == home.heading && len(d.links) == len(home.links)
-}
-
-// sameProduct reports whether two product pages may show one product.
-func (d *document) sameProduct(other *document) bool {
-	return d.heading == other.heading || d.canonical != "" && d.canonical == other.canonical || d.lang != other.lang
-}
-
-// isShown reports whether the page links to address by a picture, and by a name too.
-func (d *document) isShown(address string) bool {
-	links := filter(d.links, func(l link) bool { return l.url == address && !l.frame })
-	return len(links) > 1 && links[0].pictured && links[1].text != ""
 }
 
 // resolve returns the absolute form of a link to a web page, or "" for any other, and for one that acts.
@@ -113,128 +102,124 @@ func (d *document) resolve(href string) string {
 	return u.String()
 }
 
-// A reader finds a page's links and cards in one pass.
-type reader struct {
-	*document
-	cards map[string][]box // the boxes that look alike
-}
-
-// A place is where in the page a node stands.
-type place struct {
-	frame, footer, main, link, crumbs bool
-	list                              string
-}
-
-// A box sums up a node and what it holds.
-type box struct {
-	links                        []int // to distinct addresses; no more than make it too large for a card
-	price, buy, heading, picture bool
-	text                         string // its beginning
-	prose, tags                  int
-}
-
-// A card is small: a picture, a name, a price and a link or two more.
-const (
-	cardLinks = 3
-	cardText  = 400
-)
-
-// tagText is room for a price and a word or two, but for no sentence.
-const tagText = 24
-
-func (r *reader) walk(n *html.Node, at place) (b box) {
-	if n.Type == html.TextNode {
+// walk finds the links and the cards within n, and returns the rest.
+func (d *document) walk(n *html.Node, at place) (b box) {
+	switch {
+	case n.Type == html.TextNode:
 		text := strings.Join(strings.Fields(n.Data), " ")
-		if b.text = text[:min(len(text), cardText)]; !at.frame && !at.link {
+		if b.text = text[:min(len(text), shortText)]; !at.withinLink {
 			b.prose = len(text)
-			if len(text) <= tagText && price.MatchString(text) {
-				b.tags = 1
-			}
 		}
+	case n.Type == html.CommentNode, slices.Contains([]string{"head", "script", "style", "noscript", "svg", "select"}, n.Data):
 		return b
+	default:
+		at = at.enter(n)
+		b = d.walkChildren(n, at)
+		d.readElement(n, at, &b)
 	}
-	if slices.Contains([]string{"head", "script", "style", "noscript", "svg", "select"}, n.Data) {
-		return b
-	}
-	class := attr(n, "class")
-	names := append(strings.Fields(class), n.Data, attr(n, "id"), attr(n, "role"))
-	at.main = at.main || n.Data == "main" || n.Data == "article" || n.Data == "li"
-	if name := slices.IndexFunc(names, framing.MatchString); name >= 0 && (!at.main || n.Data == "nav") {
-		at.frame = true
-		at.footer = at.footer || strings.Contains(names[name], "footer") || names[name] == "contentinfo"
-	}
-	at.list += n.Data[:min(len(n.Data), 1)]
-	at.link = at.link || n.Data == "a"
-	at.crumbs = at.crumbs || n.Data != "body" && strings.Contains(strings.ToLower(class+attr(n, "aria-label")+attr(n, "id")), "breadcrumb")
-
-	for child := range n.ChildNodes() {
-		r.merge(&b, r.walk(child, at))
-	}
-	b.picture = b.picture || n.Data == "img"
-	if n.Data == "h1" && !at.frame {
-		b.heading, r.heading = true, cmp.Or(r.heading, b.text)
-	}
-	if href := r.resolve(attr(n, "href")); n.Data == "a" && href != "" {
-		r.links = append(r.links, link{url: href, text: b.text, rel: attr(n, "rel"), frame: at.frame, footer: at.footer, list: at.list, pictured: b.picture})
-		if at.crumbs {
-			r.crumbs = append(r.crumbs, r.links[len(r.links)-1])
-		}
-		if !at.frame && !at.crumbs {
-			r.merge(&b, box{links: []int{len(r.links) - 1}})
-		}
-	}
-	if at.frame {
-		return box{text: b.text[:min(len(b.text), 80)], picture: b.picture && at.link}.within(at)
-	}
-	b.price = b.price || len(b.text) < cardText && price.MatchString(b.text)
-	if b.price && len(b.text) <= tagText {
-		b.tags = 1
-	}
-	if slices.Contains([]string{"a", "button", "input", "form"}, n.Data) && len(b.text) < cardText {
-		b.buy = b.buy || buys(n, b.text)
-	}
-	if (b.price || b.buy) && !b.heading && len(b.links) > 0 && len(b.links) <= cardLinks && len(b.text) < cardText && n.Data != "body" {
-		class, _, _ = strings.Cut(class, " ")
-		look := n.Parent.Data + ">" + n.Data + "." + class
-		r.cards[look] = append(r.cards[look], b)
-		return box{} // its price and its button are not the page's own
+	switch {
+	case at.frame && !at.withinLink:
+		return box{}
+	case b.prices == nil && len(b.text) < shortText && price.MatchString(b.text) && !sentence.MatchString(b.text):
+		b.prices = []string{b.text}
 	}
 	return b
 }
 
-// buys reports whether a link, button or form with this text puts something in the cart.
-func buys(n *html.Node, text string) bool {
-	return buying.MatchString(strings.Join([]string{text, attr(n, "class"), attr(n, "id"), attr(n, "name"), attr(n, "value"), attr(n, "action")}, " ")) ||
-		n.Data != "a" && buyLabel.MatchString(cmp.Or(text, attr(n, "value")))
-}
-
-// within keeps a box of the site's frame only as far as the link that it is part of.
-func (b box) within(at place) box {
-	if at.link {
-		return b
-	}
-	return box{}
-}
-
-func (r *reader) merge(b *box, child box) {
-	for _, i := range child.links {
-		if len(b.links) <= cardLinks && !slices.ContainsFunc(b.links, func(j int) bool { return r.links[j].url == r.links[i].url }) {
-			b.links = append(b.links, i)
+// walkChildren sums up n's children but for the cards among them. A card is the largest box
+// that offers one thing, so a box is one if its sibling makes an offer too, or its parent is too large.
+func (d *document) walkChildren(n *html.Node, at place) box {
+	var all, rest box
+	var offers []box
+	for child := range n.ChildNodes() {
+		b := d.walk(child, at)
+		if all.add(b); (b.prices != nil || b.buy) && b.small() && b.targets != nil {
+			offers = append(offers, b)
+		} else {
+			rest.add(b)
 		}
 	}
-	if len(b.text) < cardText && child.text != "" {
+	priced := count(offers, func(b box) bool { return b.prices != nil })
+	if priced < 2 && len(offers)-priced < 2 && all.small() && n.Data != "body" {
+		return all
+	}
+	d.cards = append(d.cards, offers...)
+	return rest
+}
+
+// readElement adds to b what n itself is.
+func (d *document) readElement(n *html.Node, at place, b *box) {
+	switch n.Data {
+	case "img":
+		b.picture = true
+	case "time":
+		b.dated = true
+	case "h1":
+		if b.titled = true; !at.frame {
+			d.heading = cmp.Or(d.heading, b.text)
+		}
+	case "button", "input", "form", "a":
+		words := []string{b.text, attr(n, "class"), attr(n, "id"), attr(n, "name"), attr(n, "value"), attr(n, "action")}
+		b.buy = b.buy || buying.MatchString(strings.Join(words, " ")) || n.Data != "a" && slices.ContainsFunc(words, buyLabel.MatchString)
+	}
+	href := attr(n, "href")
+	if n.Data != "a" || strings.HasPrefix(href, "#") && !strings.ContainsAny(href, "/=") {
+		return
+	}
+	if l := (&link{place: at, url: d.resolve(href), text: b.text, rel: attr(n, "rel"), pictured: b.picture}); l.url != "" {
+		d.links = append(d.links, l)
+		if at.crumbs {
+			d.trail = append(d.trail, l)
+		} else if !file.MatchString(href) && (l.pictured || b.prices == nil || b.prices[0] != b.text || len(b.text) > 24) { // not "Under $50"
+			b.targets = append(b.targets, l)
+		}
+	}
+}
+
+// enter returns the place within the element n.
+func (at place) enter(n *html.Node) place {
+	class := attr(n, "class")
+	names := append(strings.Fields(class), attr(n, "id"), attr(n, "role"), n.Data)
+	at.inContent = at.inContent || n.Data == "main" || n.Data == "article" || n.Data == "li"
+	if i := slices.IndexFunc(names, framing.MatchString); i >= 0 && n.Data != "body" && n.Data != "html" && (!at.inContent || n.Data == "nav") {
+		at.frame = true
+		at.footer = at.footer || strings.Contains(strings.ToLower(names[i]), "footer") || names[i] == "contentinfo"
+	}
+	at.withinLink = at.withinLink || n.Data == "a"
+	at.crumbs = at.crumbs || n.Data != "body" && strings.Contains(strings.ToLower(class+attr(n, "aria-label")+attr(n, "id")), "breadcrumb")
+	name := n.Data
+	if name == "div" || name == "ul" { // the classes of entries differ, as "active" does
+		name += strings.TrimRight(names[0], "0123456789")
+	}
+	at.list = crc32.Update(at.list, crc32.IEEETable, []byte(name))
+	return at
+}
+
+func (b *box) add(child box) {
+	if len(b.targets) <= cardLinks {
+		b.targets = append(b.targets, child.targets...)
+	}
+	if len(b.text) < shortText && child.text != "" {
 		b.text = strings.TrimSpace(b.text + " " + child.text)
 	}
-	b.price, b.buy = b.price || child.price, b.buy || child.buy
-	b.heading, b.picture = b.heading || child.heading, b.picture || child.picture
-	b.prose, b.tags = b.prose+child.prose, b.tags+child.tags
+	b.prices, b.prose = append(b.prices, child.prices...), b.prose+child.prose
+	b.buy, b.titled = b.buy || child.buy, b.titled || child.titled
+	b.picture, b.dated = b.picture || child.picture, b.dated || child.dated
+}
+
+func (b *box) small() bool { return !b.titled && len(b.targets) <= cardLinks && b.prose <= cardProse }
+
+// target returns the link to what a card offers: the address that it has most often, by a picture if it can.
+func (b *box) target() *link {
+	score := func(l *link) int {
+		return 2*count(b.targets, func(o *link) bool { return o.url == l.url }) + bonus(l.pictured, 3)
+	}
+	return slices.MaxFunc(b.targets, func(a, b *link) int { return score(a) - score(b) })
 }
 
 func attr(n *html.Node, name string) string {
-	for _, a := range n.Attr {
-		if a.Key == name {
-			return a.Val
-		}
+	if i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name }); i >= 0 {
+		return n.Attr[i].Val
 	}
 	return ""
 }

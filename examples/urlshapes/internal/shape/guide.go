@@ -3,9 +3,7 @@ package shape
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/saved"
 )
@@ -44,29 +42,41 @@ func (g *Guide) fresh(s *sighting) bool {
 
 // Links returns the addresses on the site that the visit has seen and not asked for.
 func (g *Guide) Links() []string {
-	return each(filter(g.evidence().all, func(s *sighting) bool { return s.linked && g.fresh(s) }), func(s *sighting) string { return s.url })
+	return each(filter(g.evidence().all, func(s *sighting) bool { return s.list != 0 && g.fresh(s) }), func(s *sighting) string { return s.url })
 }
 
 // Next returns the page about which the visit is least sure, or "" if none is worth loading.
 // Addresses that look alike and were met in the same way are a group, and each page loaded makes its group surer.
 func (g *Guide) Next() (next string) {
 	e := g.evidence()
-	highest := 0.5
-	for _, group := range groupBy(e.all, func(s *sighting) string { return fmt.Sprint(s.outline, s.interest()) }) {
-		fresh := filter(group, func(s *sighting) bool { return g.fresh(s) && !s.shun && !e.isRefined(s) })
+	highest, judged := 0.5, filter(e.all, (*sighting).judged)
+	for _, group := range groupBy(filter(e.all, func(s *sighting) bool { return !s.refined && s.hint.kind != Search }), func(s *sighting) string {
+		return fmt.Sprint(s.outline, s.interest(), bonus(!s.marked() && s.hint.kind == "", int(s.list)))
+	}) {
+		fresh := filter(group, func(s *sighting) bool {
+			return g.fresh(s) && !s.shun && !slices.ContainsFunc(s.query, func(p param) bool { return p.value != "" && !mayName(p) && !e.routers[p.key] })
+		})
 		if len(fresh) == 0 {
 			continue
 		}
-		loaded := count(group, func(s *sighting) bool { return s.page != nil })
-		doubt := (group[0].interest() + math.Log10(float64(len(group)))) / float64(1+2*loaded*loaded)
-		pick := fresh[len(fresh)*loaded/(loaded+1)] // spread over the group
-		// A bare name stays in doubt however many like it were loaded. What is no category often ends a menu.
+		// The pages of a group that was met in the same way, and at the same depth, count a little too.
+		first, loaded := group[0], count(group, func(s *sighting) bool { return s.page != nil })
+		near := count(judged, func(s *sighting) bool {
+			return s.interest() == first.interest() && len(s.segments) == len(first.segments)
+		})
+		doubt := (first.interest() + math.Log10(float64(len(group)))) / (1 + float64(3*loaded*loaded+near)/2)
+		// Exceptions stand at the ends of a group, so it is tried from both.
+		if loaded%2 == 1 {
+			slices.Reverse(fresh)
+		}
+		pick := fresh[bonus(loaded > 1, len(fresh)/2)]
+		// A bare name stays in doubt however many like it were loaded, and a list shows more names.
 		for _, s := range fresh {
-			if own := s.interest() / float64(4+len(s.segments)+int(s.source)); own >= doubt && s.source < fromCrumb && !marked.MatchString(s.outline) {
+			if own := s.interest() / float64(3+len(s.segments)+bonus(s.kind != "", 2)); own > doubt && !s.marked() && s.kind != Product {
 				pick, doubt = s, own
 			}
 		}
-		if doubt > highest && group[0].hint != Search {
+		if doubt > highest {
 			next, highest = pick.url, doubt
 		}
 	}
@@ -76,40 +86,14 @@ func (g *Guide) Next() (next string) {
 // interest says how much s may teach, by the way in which it was met.
 func (s *sighting) interest() float64 {
 	switch {
-	case s.hint == Product:
+	case s.hint.kind == Product:
 		return 6
-	case s.hint == Other, s.isCommonPage():
+	case s.isCommonPage(), !s.menu && (s.hint.kind == Other || s.footer && s.hint.kind == ""):
 		return 1
-	case s.hint == Category, s.menu != "":
+	case s.hint.kind == Category, s.menu:
 		return 7
-	case s.footer:
-		return 1
 	}
-	return 3
-}
-
-func (e *evidence) isRefined(s *sighting) bool {
-	return s.refined || slices.ContainsFunc(s.query, func(p param) bool { return e.refining(p.key) })
-}
-
-var (
-	sortWords   = regexp.MustCompile(`(?i)sort|order|srule|^tri$`)
-	pageWords   = regexp.MustCompile(`(?i)^#?(?:p|pg|page.*|paged|start|offset|from|seite)$`)
-	filterWords = regexp.MustCompile(`(?i)filter|facet|refine|pref[nv]|price|colou?r|size|brand|stock`)
-	nextWords   = regexp.MustCompile(`(?i)^(?:2|[›»>→]|(?:next|more|load more|show more|weiter|suivant)\b.*)$`)
-)
-
-// refinementOf says what a parameter of this name usually does to a list, or returns "".
-func refinementOf(key string) saved.Step {
-	switch {
-	case sortWords.MatchString(key):
-		return saved.Sort
-	case pageWords.MatchString(key):
-		return saved.Turn
-	case filterWords.MatchString(key):
-		return saved.Filter
-	}
-	return ""
+	return 4
 }
 
 // Refinements returns a link that sorts, one that filters and one that pages
@@ -123,31 +107,7 @@ func (g *Guide) Refinements() (links map[saved.Step]string, ok bool) {
 	}
 	links = map[saved.Step]string{}
 	for _, l := range page.links {
-		s := e.see(l.url)
-		if s == nil || s.kind == Product || l.url == page.URL {
-			continue
-		}
-		below := len(here.segments) > 0 && strings.HasPrefix(s.path(), here.path()+"/") && s.menu == "" && len(s.query) >= len(here.query)
-		if !below && !e.refines(here, s) {
-			continue
-		}
-		var step saved.Step
-		for _, p := range s.query {
-			if old, _ := here.get(p.key); old != p.value && step != saved.Sort {
-				if step = refinementOf(p.key); step == "" {
-					step = saved.Filter
-				}
-			}
-		}
-		switch {
-		case strings.Contains(l.rel, "next") || nextWords.MatchString(l.text):
-			step = saved.Turn
-		case sortWords.MatchString(l.text), below && sortWords.MatchString(s.path()[len(here.path()):]):
-			step = saved.Sort
-		case below && step == "":
-			step = saved.Filter
-		}
-		if step != "" && links[step] == "" {
+		if step := e.step(here, l); step != "" && links[step] == "" && l.url != page.URL {
 			links[step] = l.url
 		}
 	}

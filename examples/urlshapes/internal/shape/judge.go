@@ -1,7 +1,7 @@
 package shape
 
 import (
-	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/saved"
@@ -9,88 +9,81 @@ import (
 
 // A list has little to read: an introduction, and a little for each product. Many products make a list all the same.
 const (
-	introduction    = 300
-	prosePerProduct = 150
+	introduction    = 400
+	prosePerProduct = 50
 	manyProducts    = 8
 )
 
 // judge says what a page is by its contents, or returns "" for one that has too little, such as an empty list.
-// products has the best evidence for a product at each outline.
-func (e *evidence) judge(d *document, products map[string]source) Kind {
-	s := e.see(d.URL)
+func (e *evidence) judge(d *document) Kind {
+	s, home := e.see(d.URL), e.docs[0]
 	switch {
-	case s == nil || !d.ok():
+	case s == nil || d.Status != http.StatusOK || s.refined:
 		return ""
-	case d.Step == saved.Home, d.Term == "" && d.repeats(e.docs[0]):
+	case d.declared == Other, d.Step == saved.Home, d.Term == "" && d.repeats(home):
 		return Other
-	case d.declared == Product || d.declared == Other:
-		return d.declared
 	}
 	links := e.content(d)
-	// Where products are shown with prices, a plain link to a bare name may as well lead to an article.
-	cards := slices.ContainsFunc(e.all, func(s *sighting) bool { return s.source == fromCard })
-	n := max(len(d.listed), count(links, func(s *sighting) bool {
-		return s.kind == Product || s.kind == "" && products[s.outline] > unlabelled && (!cards || marked.MatchString(s.outline))
-	}))
-	articles := count(links, func(s *sighting) bool { return s.kind == Other && s.source == fromSitemap })
-	// A product that is sold out may have no button and no price, and show others.
-	expected := s.kind == Product && (s.source >= fromSitemap || products[s.outline] == fromPage && marked.MatchString(s.outline))
-	// With no button, a product has a heading and a price tag, at one of many like addresses that no menu leads to.
-	tagged := d.heading != "" && d.tags > 0 && d.Step == saved.Sample && (s.kind == Product ||
-		s.kind == "" && d.tags <= 2 && !s.framed() && count(e.all, func(o *sighting) bool { return o.outline == s.outline && !o.framed() }) >= 3)
-	// A category may show nothing but its subcategories, which the menu has too.
-	leadsOn := s.menu != "" && count(groupBy(d.links, func(l link) *sighting { return e.see(l.url) }), func(same []link) bool {
-		to := e.see(same[0].url)
-		return len(same) > 1 && to != nil && to != s && to.menu != "" && to.source != fromHome && slices.ContainsFunc(same, func(l link) bool { return !l.frame })
-	}) > 1
-	switch list := n >= 2 || n == 1 && slices.ContainsFunc(d.links, func(l link) bool { return l.card && !l.aside }); {
-	case d.declared == Category && (n > 0 || d.prose < introduction):
-		return Category
-	case d.buyable && (d.heading != "" && d.priced || n < 2 && (d.heading != "" || d.priced)), d.priced && expected, tagged && n < manyProducts:
+	linksTo := func(kind Kind) int { return count(links, func(o *sighting) bool { return o.kind == kind }) }
+	alike := filter(e.all, func(o *sighting) bool { return o != s && o.outline == s.outline })
+	// usually reports whether other pages at such addresses were of this kind.
+	usually := func(kind Kind) bool {
+		return s.marked() && slices.ContainsFunc(alike, func(o *sighting) bool { return o.label == label{kind, fromPage} })
+	}
+	var (
+		hint     = s.hint.kind
+		products = max(len(d.listed), linksTo(Product))
+		few      = products < manyProducts
+		prices   = count(d.prices, func(p string) bool { return !slices.Contains(home.prices, p) }) // not the cart's total, nor a banner
+		headed   = d.heading != ""
+		buy      = d.buy && (prices > 0 || !home.buy)
+		sorted   = d.sortMenu || e.offers(d, saved.Sort) || e.offers(d, saved.Turn)
+		shelved  = sorted || s.menu || hint == Category || d.declared == Category // it is reached or used as lists are
+		// Where the shop has cards, plain links to products are an index or a text.
+		shows = slices.ContainsFunc(d.links, func(l *link) bool { return !l.aside && !l.frame && (l.card || l.pictured && products > 1) })
+		list  = shows || products > 1 && (d.listed != nil || !e.hasCards())
+		// With no button, a product has a heading and a price, at one of many like addresses.
+		tagged = headed && prices <= 2 && products < 2 && !shelved && !s.footer && !d.dated && count(alike, func(o *sighting) bool { return !o.framed() }) > 1
+	)
+	switch {
+	case d.declared == Product && (few || buy || hint == Product): // some shops declare it of every page
 		return Product
-	case list && (n >= manyProducts || d.prose < introduction+n*prosePerProduct) && !expected:
+	case d.declared == Category && products > 0, sorted && !few && hint != Product:
 		return Category
-	case n == 0 && (articles > 1 || d.prose >= introduction && (s.kind == "" || s.kind == Other) && !leadsOn):
+	case buy && prices > 0 && (headed || !shelved), buy && products < 2 && (headed || prices > 0):
+		return Product
+	case prices > 0 && few && d.Term == "" && (hint == Product || hint == "" && tagged):
+		return Product
+	case few && hint == Product && (s.hint.source == fromSitemap || usually(Product)): // sold out, it may only show others
+		return ""
+	case d.dated && (few || !shelved), s.isCommonPage(), hint == Other && (few || !s.menu):
+		return Other
+	case list && (!few || sorted || d.prose < products*prosePerProduct+bonus(shelved, introduction)):
+		return Category
+	case shelved && products == 0 && linksTo(Category) > 1: // it shows nothing but its subcategories
+		return Category
+	case hint == Category && products == 0 && linksTo(Other) > 0: // a blog's category
+		return Other
+	case hint == "" && d.prose >= introduction && (!s.menu || len(links)-linksTo(Other) < 2 && !usually(Category)):
 		return Other
 	}
 	return ""
 }
 
-// content returns the other pages that d links to, outside its menus, its footer and its sidebars.
-func (e *evidence) content(d *document) (all []*sighting) {
-	links := filter(d.links, func(l link) bool { return !l.frame })
-	for _, same := range groupBy(links, func(l link) *sighting { return e.see(l.url) }) {
-		if cards := filter(same, func(l link) bool { return l.card }); len(cards) > 0 {
-			same = cards
-		}
-		aside := !slices.ContainsFunc(same, func(l link) bool { return !l.aside })
-		if s := e.see(same[0].url); s != nil && !aside && (!s.framed() || s.kind == Product) && !e.refines(e.see(d.URL), s) {
-			all = append(all, s)
-		}
-	}
-	return all
+func (e *evidence) hasCards() bool {
+	return slices.ContainsFunc(e.docs, func(d *document) bool { return slices.ContainsFunc(d.links, func(l *link) bool { return l.card }) })
 }
 
-// findSidebars marks the links that go with every page, such as best sellers:
-// as many at the same place on the homepage, a product's page and most others.
-func findSidebars(docs []*document) {
-	type box struct {
-		place string
-		links int
-	}
-	placeOf := func(l link) string { return fmt.Sprint(l.list, l.card) }
-	pages, sizes := map[box][]*document{}, map[*document]map[string]int{}
-	for _, d := range docs {
-		sizes[d] = map[string]int{}
-		for _, same := range groupBy(d.links, placeOf) {
-			b := box{placeOf(same[0]), len(same)}
-			pages[b], sizes[d][b.place] = append(pages[b], d), b.links
-		}
-	}
-	for _, d := range docs {
-		for i, l := range d.links {
-			with := pages[box{placeOf(l), sizes[d][placeOf(l)]}]
-			d.links[i].aside = len(with) > 3 && len(with)*4 >= len(docs)*3 && with[0] == docs[0] && slices.ContainsFunc(with, func(d *document) bool { return d.buyable })
-		}
-	}
+// repeats reports whether d is the page home, at another address. Its products may change on each load.
+func (d *document) repeats(home *document) bool {
+	same := d.Title != "" && d.Title == home.Title && (d.heading != "" || d.prose > 0) && len(d.trail) == 0
+	return same && d.heading == home.heading && len(d.links) == len(home.links)
+}
+
+// content returns the other pages that d links to, outside its frame and its sidebars.
+func (e *evidence) content(d *document) []*sighting {
+	links := filter(d.links, func(l *link) bool { return !l.frame && !l.aside && !l.crumbs })
+	return filter(e.seeAll(unique(each(links, func(l *link) string { return l.url }))), func(s *sighting) bool {
+		return s.kind == Product || s.source != fromHome && !s.refined && !e.refines(e.see(d.URL), s)
+	})
 }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -9,25 +10,42 @@ import (
 	"golang.org/x/net/html"
 )
 
-// readMetadata takes in what n tells machines: JSON-LD, microdata, Open Graph and link relations.
+// metadata is what a page tells machines: JSON-LD, microdata, Open Graph, link relations and the names of fields.
+type metadata struct {
+	declared  Kind     // empty if it does not say
+	ids       []string // the product's own, such as its SKU
+	canonical string
+	lang      string
+	searches  []string // addresses with {…} where a term goes
+	trail     []*link  // its breadcrumbs
+	sortMenu  bool
+	listed    []string // products' addresses
+}
+
+// kindOfType has the types of schema.org and Open Graph that tell a kind. The
+// latter's "article" is left out: blog software puts it on every page but the first.
+var kindOfType = map[string]Kind{
+	"Product": Product, "ProductGroup": Product, "product": Product, "product.item": Product,
+	"CollectionPage": Category, "OfferCatalog": Category, "product.group": Category,
+	"Article": Other, "BlogPosting": Other, "NewsArticle": Other, "Blog": Other, "AboutPage": Other, "ContactPage": Other,
+}
+
+// typeName drops the vocabulary from a type such as https://schema.org/Product.
+func typeName(s string) string { return s[strings.LastIndexAny(s, "/:")+1:] }
+
 func (d *document) readMetadata(n *html.Node) {
-	switch rel := attr(n, "rel"); {
+	switch {
+	case n.Type != html.ElementNode:
 	case n.Data == "html":
 		d.lang, _, _ = strings.Cut(strings.ToLower(attr(n, "lang")), "-")
 	case n.Data == "base":
 		if base, err := d.base.Parse(attr(n, "href")); err == nil {
 			d.base = base
 		}
-	case n.Data == "link" && rel == "canonical":
+	case n.Data == "link" && attr(n, "rel") == "canonical":
 		d.canonical = d.resolve(attr(n, "href"))
 	case n.Data == "meta" && attr(n, "property") == "og:type":
-		// "article" is left out: blog software puts it on every page but the first.
-		switch strings.TrimPrefix(strings.ToLower(attr(n, "content")), "og:") {
-		case "product", "product.item":
-			d.declare(Product)
-		case "product.group":
-			d.declare(Category)
-		}
+		d.declare(kindOfType[typeName(strings.ToLower(attr(n, "content")))])
 	case n.Data == "script" && attr(n, "type") == "application/ld+json" && n.FirstChild != nil:
 		var data any
 		decoder := json.NewDecoder(strings.NewReader(n.FirstChild.Data))
@@ -35,17 +53,13 @@ func (d *document) readMetadata(n *html.Node) {
 			d.readLinkedData(things(data))
 		}
 	case attr(n, "itemprop") == "sku" || attr(n, "itemprop") == "productID":
-		if id := attr(n, "content"); id != "" {
-			d.ids = append(d.ids, id)
-		} else if n.FirstChild != nil {
-			d.ids = append(d.ids, strings.TrimSpace(n.FirstChild.Data))
-		}
+		d.ids = append(d.ids, strings.TrimSpace(cmp.Or(attr(n, "content"), cmp.Or(n.FirstChild, &html.Node{}).Data)))
+	case n.Data == "select" && sortWords.MatchString(attr(n, "name")+attr(n, "id")+attr(n, "class")):
+		d.sortMenu = true
 	case n.Data == "h1":
-		// Microdata marks each card of a list as a product too. The page's own holds the heading.
+		// Microdata marks each card of a list as a product too. The page's own type holds the heading.
 		for up := range n.Ancestors() {
-			if strings.HasSuffix(attr(up, "itemtype"), "schema.org/Product") {
-				d.declare(Product)
-			}
+			d.declare(kindOfType[typeName(attr(up, "itemtype"))])
 		}
 	}
 }
@@ -53,38 +67,33 @@ func (d *document) readMetadata(n *html.Node) {
 // declare settles between a page's claims: a product page may also list products, and so may an article.
 func (d *document) declare(k Kind) {
 	order := []Kind{"", Category, Other, Product}
-	if slices.Index(order, k) > slices.Index(order, d.declared) {
-		d.declared = k
-	}
+	d.declared = order[max(slices.Index(order, k), slices.Index(order, d.declared))]
 }
 
 // A thing is an object in JSON-LD.
 type thing map[string]any
 
 // things flattens lists and graphs.
-func things(v any) []thing {
+func things(v any) (all []thing) {
 	switch v := v.(type) {
 	case []any:
-		var all []thing
 		for _, item := range v {
 			all = append(all, things(item)...)
 		}
-		return all
 	case map[string]any:
-		return slices.Concat([]thing{v}, things(v["@graph"]), things(v["mainEntity"]))
+		all = slices.Concat([]thing{v}, things(v["@graph"]), things(v["mainEntity"]))
 	}
-	return nil
+	return all
 }
 
-func (t thing) is(types ...string) bool {
-	own, ok := t["@type"].([]any)
-	if !ok {
-		own = []any{t["@type"]}
+// typeName returns the thing's type, or of several one that tells a kind.
+func (t thing) typeName() (name string) {
+	for s := range strings.FieldsSeq(strings.Trim(fmt.Sprint(t["@type"]), "[]")) {
+		if kindOfType[name] == "" {
+			name = typeName(s)
+		}
 	}
-	return slices.ContainsFunc(own, func(name any) bool {
-		s, _ := name.(string)
-		return slices.Contains(types, s[strings.LastIndexAny(s, "/:")+1:])
-	})
+	return name
 }
 
 // address returns where a thing, or the item of a list entry, is found.
@@ -101,39 +110,23 @@ func (t thing) address() string {
 }
 
 func (d *document) readLinkedData(all []thing) {
-	var products []thing
 	for _, t := range all {
-		switch {
-		case t.is("Product", "ProductGroup"):
-			products = append(products, t)
-		case t.is("Article", "BlogPosting", "NewsArticle", "Blog", "AboutPage", "ContactPage"):
-			d.declare(Other)
-		case t.is("CollectionPage", "OfferCatalog"):
-			d.declare(Category)
-		case t.is("BreadcrumbList"):
-			for _, entry := range things(t["itemListElement"]) {
-				d.crumbs = append(d.crumbs, link{url: d.resolve(entry.address()), text: fmt.Sprint(entry["name"])})
-			}
-		case t.is("ItemList"):
-			for _, entry := range things(t["itemListElement"]) {
-				if item := things(entry["item"]); entry.is("Product") || len(item) > 0 && item[0].is("Product") {
-					d.listed = append(d.listed, d.resolve(entry.address()))
-				}
+		for _, entry := range things(t["itemListElement"]) {
+			if item := append(things(entry["item"]), entry)[0]; t.typeName() == "BreadcrumbList" {
+				d.trail = append(d.trail, &link{url: d.resolve(entry.address()), text: fmt.Sprint(item["name"])})
+			} else if item.typeName() == "Product" {
+				d.listed = append(d.listed, d.resolve(entry.address()))
 			}
 		}
-		for _, action := range things(t["potentialAction"]) {
-			if action.is("SearchAction") {
-				d.searches = append(d.searches, action.address())
-			}
+		for _, action := range filter(things(t["potentialAction"]), func(a thing) bool { return a.typeName() == "SearchAction" }) {
+			d.searches = append(d.searches, action.address())
 		}
-	}
-	// A list may describe each of its products at the top level, under that product's own address.
-	for _, t := range products {
-		if at := d.resolve(t.address()); at != "" && !d.isAt(at) && !t.is("ProductGroup") {
+		// A list may describe each of its products at the top level, under that product's own address.
+		if at := d.resolve(t.address()); t.typeName() == "Product" && at != "" && !d.isAt(at) {
 			d.listed = append(d.listed, at)
 			continue
 		}
-		d.declare(Product)
+		d.declare(kindOfType[t.typeName()])
 		for _, key := range []string{"sku", "productID", "productGroupID", "mpn"} {
 			if id, ok := t[key]; ok {
 				d.ids = append(d.ids, fmt.Sprint(id))
@@ -145,7 +138,7 @@ func (d *document) readLinkedData(all []thing) {
 // isAt reports whether address is this page, perhaps under a longer or shorter path.
 func (d *document) isAt(address string) bool {
 	there, _ := parse(address)
-	here, _ := parse(d.base.String())
+	here, _ := parse(d.URL)
 	canonical, _ := parse(d.canonical)
 	return there.path() == canonical.path() || strings.HasSuffix(here.path(), there.path())
 }

@@ -45,8 +45,6 @@ type Pattern struct {
 	Key   string            `json:"key,omitzero"`     // the parameter that names the page
 	Value *regexp.Regexp    `json:"value,omitzero"`   // its group is the term within Key's value
 	Space string            `json:"space,omitzero"`   // what the site writes between a term's words
-
-	family string // of its template, while learning
 }
 
 // ByName reports whether p lists the names that the visit met, and so fits no new address.
@@ -137,17 +135,12 @@ func (p Pattern) match(a address) (value string, ok bool) {
 		return "", false
 	}
 	for key, want := range p.Query {
-		if got, present := a.get(key); !present || got != want {
+		if !a.has(key) || a.value(key) != want {
 			return "", false
 		}
 	}
-	if len(p.AnyOf) > 0 && !slices.ContainsFunc(a.query, func(q param) bool { return slices.Contains(p.AnyOf, q.key) }) {
+	if value = a.value(p.Key); p.Key != "" && value == "" || len(p.AnyOf) > 0 && !slices.ContainsFunc(p.AnyOf, a.has) {
 		return "", false
-	}
-	if p.Key != "" {
-		if value, _ = a.get(p.Key); value == "" {
-			return "", false
-		}
 	}
 	m := p.Path.FindStringSubmatch(a.path())
 	if m == nil {

@@ -15,175 +15,121 @@ type trace struct {
 	direct    bool // the search box made it; it is no redirect's target and no script's request
 }
 
-var placeholder = regexp.MustCompile(`\{\w+\}`)
-
-func (e *evidence) traces() []trace {
-	var all []trace
-	for _, p := range e.docs {
-		for _, template := range p.searches {
-			const term = "any words"
-			all = append(all, trace{p.resolve(placeholder.ReplaceAllString(template, "any%20words")), term, true})
-		}
-		if p.Term == "" {
-			continue
-		}
-		for hop, address := range append(slices.Clone(p.Via), p.URL) {
-			all = append(all, trace{address, p.Term, hop == 0 && p.Step == saved.Search})
-		}
-		for _, address := range p.Requests {
-			// Trackers are told the term too.
-			if a, _ := parse(address); a.host == e.host && searching.MatchString(a.path()) {
-				all = append(all, trace{address, p.Term, false})
-			}
-		}
-	}
-	for _, n := range e.visit.Notes {
-		if a, _ := parse(n.URL); n.Term != "" && (!n.Asset || a.host == e.host && searching.MatchString(a.path())) {
-			all = append(all, trace{n.URL, n.Term, !n.Asset && n.Step == saved.Search})
-		}
-	}
-	return all
-}
-
 const searchWords = `(?i:search|suche|recherche|busca|cerca|zoek|suggest)`
 
-var searching = regexp.MustCompile(searchWords)
+var (
+	searching   = regexp.MustCompile(searchWords)
+	placeholder = regexp.MustCompile(`\{\w+\}`)
+)
 
-// A finding is where a trace's term went. For a term in a parameter, the
-// pattern's template is the path alone, and slot is the parameter's value.
-type finding struct {
-	Pattern
-	trace
-	slot string
+func (e *evidence) traces() (all []trace) {
+	// Of what scripts ask for, only the site's own search counts. Trackers are told the term too.
+	isSearch := func(raw string) bool { a, _ := parse(raw); return a.host == e.host && searching.MatchString(a.path()) }
+	for _, d := range e.docs {
+		for _, template := range d.searches {
+			all = append(all, trace{d.resolve(placeholder.ReplaceAllString(template, "any%20words")), "any words", true})
+		}
+		for hop, address := range slices.Concat(d.Via, []string{d.URL}, filter(d.Requests, isSearch)) {
+			all = append(all, trace{address, d.Term, hop == 0 && d.Step == saved.Search})
+		}
+	}
+	for _, n := range filter(e.visit.Notes, func(n saved.Note) bool { return !n.Asset || isSearch(n.URL) }) {
+		all = append(all, trace{n.URL, n.Term, !n.Asset && n.Step == saved.Search})
+	}
+	return filter(all, func(t trace) bool { return t.term != "" && (e.see(t.url) == nil || e.see(t.url).kind != Product) })
 }
 
 // searchPatterns finds where the typed words went.
 func (e *evidence) searchPatterns() []Pattern {
+	type finding struct {
+		Pattern
+		trace
+	}
 	var found []finding
 	for _, t := range e.traces() {
-		a, ok := e.read(t.url)
-		if s := e.see(t.url); !ok || s != nil && s.kind == Product {
-			continue
-		}
-		if f, ok := locate(a, t); ok {
-			found = append(found, f)
+		if p, ok := e.locate(t); ok {
+			found = append(found, finding{p, t})
 		}
 	}
-	var all []Pattern
-	for _, group := range groupBy(found, func(f finding) string { return f.Host + f.Template + "?" + f.slot }) {
-		p := group[0].Pattern
+	var all, kindred []Pattern
+	for _, group := range groupBy(found, func(f finding) string { return f.Host + f.Template }) {
+		p := slices.MaxFunc(group, func(a, b finding) int { return len(a.Space) - len(b.Space) }).Pattern
+		a, _ := e.read(group[0].url)
 		// "gift" may be redirected to /collections/gift. Two terms do not land alike by chance.
-		if p.Key == "" && distinct(group, func(f finding) string { return f.term }) < 2 &&
-			!slices.ContainsFunc(group, func(f finding) bool { return f.direct }) {
+		chance := p.Key == "" && distinct(group, func(f finding) string { return f.term }) < 2 && !slices.ContainsFunc(group, func(f finding) bool { return f.direct })
+		if chance || slices.ContainsFunc(all, func(p Pattern) bool { _, ok := p.match(a.routed()); return ok }) {
 			continue
-		}
-		if a, _ := e.read(group[0].url); slices.ContainsFunc(all, func(p Pattern) bool { _, ok := p.match(a.routed()); return ok }) {
-			continue
-		}
-		for _, f := range group {
-			if f.Space != "" {
-				p.Space = f.Space
-			}
-			e.label(f.url, Search, fromPage)
 		}
 		p.Examples = distinct(group, func(f finding) string { return f.url })
-		a, _ := e.read(group[0].url)
-		p.Query = e.routes(a)
-		delete(p.Query, p.Key)
-		p.Template = withQuery(p.Template, p.Query, p.Key, group[0].slot)
-		all = append(all, p)
-	}
-	return append(all, kindred(all)...)
-}
-
-// kindred returns what follows from a term in a parameter: the same address with
-// the parameter left empty, and the same parameter on the site's other search pages.
-func kindred(found []Pattern) []Pattern {
-	var all []Pattern
-	for _, p := range found {
-		if p.Key != "" && p.Value == nil {
+		if all = append(all, p); p.Key != "" && p.Value == nil {
+			// The parameter may be left empty, and the site's other search pages have it too.
 			empty := maps.Clone(p.Query)
 			empty[p.Key] = ""
-			all = append(all,
-				Pattern{Kind: Search, Host: p.Host, Path: p.Path, Query: empty, Rank: literalRank,
-					Template: strings.Replace(p.Template, "{term}", "", 1)},
+			kindred = append(kindred,
+				Pattern{Kind: Search, Host: p.Host, Path: p.Path, Query: empty, Rank: sectionRank + 1, Template: strings.Replace(p.Template, "{term}", "", 1)},
 				Pattern{Kind: Search, Host: p.Host, Path: regexp.MustCompile(`/` + searchWords + `[^/]*$`), Key: p.Key, Rank: literalRank + keyRank + 1,
 					Template: withQuery("/{name…}/search…", nil, p.Key, "{term}")})
 		}
 	}
-	return all
+	return append(all, kindred...)
 }
 
-// locate finds t's term in a, which is t's address.
-func locate(a address, t trace) (finding, bool) {
+// locate returns the pattern that finds t's term in its address. It prefers a whole parameter, then a segment, then a part of a parameter.
+func (e *evidence) locate(t trace) (Pattern, bool) {
+	a, ok := e.read(t.url)
 	words := strings.Fields(regexp.QuoteMeta(t.term))
 	within := regexp.MustCompile(`(?is)^(|.*?[^\pL\d])` + strings.Join(words, `([ +_,-]|%2B)`) + `(|[^\pL\d].*)$`)
-	// cut returns what stands before, between and after the words.
-	cut := func(s string) (before, space, after string, ok bool) {
+	p := Pattern{Kind: Search, Host: a.host, Rank: searchRank, Query: e.routes(a)}
+	// cut returns what stands before and after the words in s, and notes what stands between them.
+	cut := func(s string) (before, after string) {
 		m := within.FindStringSubmatch(s)
-		if m == nil {
-			return "", "", "", false
-		}
 		if len(words) > 1 && m[2] != " " {
-			space = m[2]
+			p.Space = m[2]
 		}
-		return m[1], space, m[len(m)-1], true
+		return m[1], m[len(m)-1]
 	}
-	p := finding{Kind: Search, Host: a.host, Rank: searchRank, trace: t}
-
-	inQuery := func(exact bool) bool {
-		for _, q := range a.query {
-			before, space, after, ok := cut(q.value)
-			if !ok || exact && before+after != "" {
-				continue
+	// folder describes these segments, in which a locale, a number or a copy of the term may vary.
+	folder := func(segments []string) (path, text string) {
+		for _, s := range segments {
+			if isLocale(s) || isNumbers.MatchString(s) || within.MatchString(s) {
+				path, text = path+`/[^/]+`, text+"/{name}"
+			} else {
+				path, text = path+"/"+quote(s), text+"/"+s
 			}
-			if strings.HasPrefix(q.key, "#") {
-				a = a.routed()
-			}
-			path, text := literals(a.segments, within)
-			if len(a.segments) > 0 {
-				path += `(?:/[^/]+)*` // such as /search/suggest.json
-			}
-			p.Path, p.Key, p.Space = regexp.MustCompile("^"+path+"$"), q.key, space
-			p.Template, p.slot = text, before+"{term}"+after
-			if !exact {
-				// What follows the term is often the state of the list, as in "shirt:relevance".
-				end := "$"
-				if after != "" {
-					end = `(?:` + regexp.QuoteMeta(string([]rune(after)[0])) + `|$)`
-				}
-				p.Value = regexp.MustCompile(`(?s)^` + regexp.QuoteMeta(before) + `(.*?)` + end)
-			}
-			return true
 		}
-		return false
+		return path, text
 	}
-	if inQuery(true) {
-		return p, true
-	}
-	routed := a.routed()
-	for col, segment := range routed.segments {
-		if before, space, after, ok := cut(segment); ok && (col > 0 || before+after != "") {
-			path, text := literals(routed.segments[:col], within)
-			p.Path = regexp.MustCompile("^" + path + "/" + quote(before) + "([^/]+)" + quote(after) + `(?:/[^/]+)*$`)
-			p.Template, p.Space = text+"/"+before+"{term}"+after, space
-			if col == 0 {
-				p.Rank = numberRank + literalRank // no folder of its own keeps other pages out
+	const more = `(?:/[^/]+)*` // such as /search/suggest.json, or a page number
+	segments := a.routed().segments
+	params := filter(a.query, func(q param) bool { return within.MatchString(q.value) })
+	slices.SortStableFunc(params, func(a, b param) int { return len(a.value) - len(b.value) })
+	col := slices.IndexFunc(segments, within.MatchString)
+	switch {
+	case col >= 0 && (col > 0 || len(segments[0]) > len(t.term)) && (params == nil || len(params[0].value) > len(t.term)):
+		before, after := cut(segments[col])
+		path, text := folder(segments[:col])
+		p.Path, p.Template = regexp.MustCompile("^"+path+"/"+quote(before)+"([^/]+)"+quote(after)+more+"$"), text+"/"+before+"{term}"+after
+		if col == 0 {
+			p.Rank = numberRank + literalRank // no folder of its own keeps other pages out
+		}
+	case params != nil:
+		before, after := cut(params[0].value)
+		if p.Key = params[0].key; !strings.HasPrefix(p.Key, "#") {
+			segments = a.segments
+		}
+		path, text := folder(segments)
+		if path != "" {
+			path += more
+		}
+		delete(p.Query, p.Key)
+		p.Path, p.Template = regexp.MustCompile("^"+path+"$"), withQuery(text, p.Query, p.Key, before+"{term}"+after)
+		if before+after != "" { // what follows the term is often the state of the list, as in "shirt:relevance"
+			end := ""
+			if after != "" {
+				end = regexp.QuoteMeta(string([]rune(after)[0])) + "|"
 			}
-			return p, true
+			p.Value = regexp.MustCompile(`(?s)^` + regexp.QuoteMeta(before) + `(.*?)(?:` + end + `$)`)
 		}
 	}
-	return p, inQuery(false)
-}
-
-// literals matches these segments, but for a locale, a number or a copy of the term among them.
-func literals(segments []string, term *regexp.Regexp) (expression, text string) {
-	for _, s := range segments {
-		c := column{literal: s}
-		if isLocale(s) || isNumbers.MatchString(s) || term.MatchString(s) {
-			c = column{}
-		}
-		expression, text = expression+c.expression(false), text+c.text(false)
-	}
-	return expression, text
+	return p, ok && p.Path != nil
 }

@@ -202,6 +202,26 @@ func TestLearn(t *testing.T) {
 			visit(sample("/hats", "<nav><a href=/hats>a</a><a href=/caps>b</a><a href=/bags>c</a><a href=/delivery>d</a><a href=/contact>e</a></nav>"+shelf), sample("/bags", shelf)),
 			map[string]string{"/caps": "category", "/delivery": "other"},
 		},
+		"a link to the terms beside each price": {
+			visit(sample("/c/hats", strings.NewReplacer("$5", "<div>$5 <a href=/help/tax>with tax</a></div>", ">x<", "><img>x<").Replace(shelf))),
+			map[string]string{"/p/tea": "product tea", "/help/tax": "other"},
+		},
+		"teasers that mention prices": {
+			visit(sample("/c/hats", shelf), sample("/read", strings.ReplaceAll(cards("/read/a", "/read/b"), "$5", "We found six hats for under $5."))),
+			map[string]string{"/read": "other", "/read/c": "other"},
+		},
+		"a dated post with little text": {
+			visit(sample("/c/hats", shelf), sample("/read/a", "<time>3 May</time>"+shelf), sample("/read/b", "<time>4 May</time>"+shelf)),
+			map[string]string{"/read/c": "other"},
+		},
+		"an index of all products": {
+			visit(sample("/c/hats", shelf), sample("/a-to-z", strings.ReplaceAll(shelf, "$5", ""))),
+			map[string]string{"/a-to-z": "other"},
+		},
+		"pages and filters in the path": {
+			visit(sample("/hats", shelf+"<a href=/hats_s2>2</a><a href=/hats/by/red>Red</a>"), sample("/caps", shelf+"<a href=/caps/by/red>Red</a>")),
+			map[string]string{"/caps_s7": "category", "/hats/by/blue": "category", "/terms_s2": "other"},
+		},
 		"hosts and spellings": {
 			visit(sample("/c/hats", shelf)),
 			map[string]string{
