@@ -145,12 +145,16 @@ func nested(patterns []Pattern) (all []Pattern) {
 func (e *evidence) remember(ps *Patterns) {
 	var named []*sighting
 	var shelves []string
+	byKeys := slices.ContainsFunc(ps.Patterns, func(p Pattern) bool { return p.AnyOf != nil }) // a blog has a second page too
 	for _, same := range groupBy(filter(e.all, func(s *sighting) bool {
 		return len(s.segments) > 0 && s.kind != Search && !s.refined && len(e.routes(s.address)) == 0
 	}), (*sighting).leaf) {
 		known := filter(same, func(s *sighting) bool { return s.kind != "" && (s.kind != Other || s.source > fromLikeness) })
 		if distinct(known, kindOf) == 1 {
-			named = append(named, filter(known, func(s *sighting) bool { kind, _ := ps.decide(s.address); return kind != s.kind })...)
+			named = append(named, filter(known, func(s *sighting) bool {
+				kind, _ := ps.decide(s.address)
+				return kind != s.kind || byKeys && kind == Other
+			})...)
 		}
 		for _, s := range filter(same, func(s *sighting) bool {
 			return s.kind == Category || s.kind == "" && s.list != 0 && !s.menu && len(s.segments) == 1

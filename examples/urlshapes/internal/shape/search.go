@@ -17,6 +17,9 @@ type trace struct {
 
 const searchWords = `(?i:search|suche|recherche|busca|cerca|zoek|suggest)`
 
+// more matches what may follow a search's path, such as /suggest.json or a page number.
+const more = `(?:/[^/]+)*`
+
 var (
 	searching   = regexp.MustCompile(searchWords)
 	placeholder = regexp.MustCompile(`\{\w+\}`)
@@ -66,7 +69,8 @@ func (e *evidence) searchPatterns() []Pattern {
 			empty := maps.Clone(p.Query)
 			empty[p.Key] = ""
 			kindred = append(kindred,
-				Pattern{Kind: Search, Host: p.Host, Path: p.Path, Query: empty, Rank: sectionRank + 1, Template: strings.Replace(p.Template, "{term}", "", 1)},
+				Pattern{Kind: Search, Host: p.Host, Path: regexp.MustCompile(strings.Replace(p.Path.String(), more, "", 1)), Query: empty, Rank: sectionRank + 1,
+					Template: strings.Replace(p.Template, "{term}", "", 1)},
 				Pattern{Kind: Search, Host: p.Host, Path: regexp.MustCompile(`/` + searchWords + `[^/]*$`), Key: p.Key, Rank: literalRank + keyRank + 1,
 					Template: withQuery("/{name…}/search…", nil, p.Key, "{term}")})
 		}
@@ -99,7 +103,6 @@ func (e *evidence) locate(t trace) (Pattern, bool) {
 		}
 		return path, text
 	}
-	const more = `(?:/[^/]+)*` // such as /search/suggest.json, or a page number
 	segments := a.routed().segments
 	params := filter(a.query, func(q param) bool { return within.MatchString(q.value) })
 	slices.SortStableFunc(params, func(a, b param) int { return len(a.value) - len(b.value) })

@@ -222,6 +222,14 @@ func TestLearn(t *testing.T) {
 			visit(sample("/hats", shelf+"<a href=/hats_s2>2</a><a href=/hats/by/red>Red</a>"), sample("/caps", shelf+"<a href=/caps/by/red>Red</a>")),
 			map[string]string{"/caps_s7": "category", "/hats/by/blue": "category", "/terms_s2": "other"},
 		},
+		"a blog that is paged as the flat categories are": {
+			visit(sample("/hats", shelf+"<a href=/hats?page=2>2</a>"), sample("/notes", "<time>3 May</time>")),
+			map[string]string{"/caps?page=3": "category", "/notes?page=2": "other"},
+		},
+		"an empty search below the search's path": {
+			visit(page(saved.Search, "shirt", "/c?q=shirt", shelf), sample("/c/hats", shelf), sample("/c/caps", shelf)),
+			map[string]string{"/c?q=": "search", "/c/tea?q=": "category"},
+		},
 		"hosts and spellings": {
 			visit(sample("/c/hats", shelf)),
 			map[string]string{
