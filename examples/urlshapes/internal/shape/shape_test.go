@@ -230,6 +230,10 @@ func TestLearn(t *testing.T) {
 			visit(page(saved.Search, "shirt", "/c?q=shirt", shelf), sample("/c/hats", shelf), sample("/c/caps", shelf)),
 			map[string]string{"/c?q=": "search", "/c/tea?q=": "category"},
 		},
+		"flat categories with numbers in their names": {
+			visit(sample("/men/size8", shelf), sample("/men/size9", shelf), sample("/kids/size2", shelf)),
+			map[string]string{"/men/size7": "category", "/men/size8/boot": "other"},
+		},
 		"hosts and spellings": {
 			visit(sample("/c/hats", shelf)),
 			map[string]string{

@@ -84,7 +84,7 @@ func (t template) narrow(routed bool) template {
 		}
 		// Lists such as /sale often stand among numbered categories. A product's id allows for fewer strays.
 		n := len(values[col])
-		c, confirmed := describe(values[col], n-max(n/10, bonus(t.Kind == Category, n/3)), declared, routed)
+		c, confirmed := describe(values[col], n-max(n/10, bonus(t.Kind == Category && !routed, n/3)), declared, routed)
 		if score := 1 + bonus(n*3 >= widest*2, 1+c.rank) + bonus(confirmed, searchRank); score > best || score == best && c == anyID {
 			id, at, best = c, col, score
 		}
@@ -103,7 +103,9 @@ func (t template) loosen() template {
 	names := column{`(?:/[^/]+)+`, "/{name…}", 0}
 	switch {
 	case numbered && t.routed():
-		if names.expr = `(?:/[^/]+)*`; t.Kind == Category && t.Key+t.ending == "" { // what follows its number can only narrow it
+		names.expr = `(?:/[^/]+)*`
+		// What follows a category's route and number can only narrow it.
+		if t.Kind == Category && t.Key+t.ending == "" && slices.ContainsFunc(t.columns, func(c column) bool { return c.rank == literalRank }) {
 			t.columns = append(slices.Clone(t.columns), names)
 		}
 	case !numbered && (len(t.columns) == 0 || !t.columns[0].routes()):
