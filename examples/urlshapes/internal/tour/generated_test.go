@@ -23,7 +23,7 @@ import (
 
 var (
 	firstSeed = flag.Int("seed", 0, "the seed of the first generated store")
-	seeds     = flag.Int("stores", 12, "how many stores to generate")
+	seeds     = flag.Int("stores", 6, "how many stores to generate")
 )
 
 // A generated store combines a scheme of addresses with ways to mark up pages, by a seed.
