@@ -317,7 +317,7 @@ func TestLoopMayUseTheOnlyConnection(t *testing.T) {
 		web, r := serve(t, fetchtest.Site{"/sitemap.xml": index("/big"), "/big": urlset(numbered(5000)...)})
 		web.Transport().MaxConnsPerHost = 1
 		r.Client = &http.Client{Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
-			assert.Equal(t, !strings.HasPrefix(req.URL.Path, "/products/"), layer.Of(req.Context()) != nil && layer.Of(req.Context()).Sitemap)
+			assert.Equal(t, !strings.HasPrefix(req.URL.Path, "/products/"), layer.New(req.Context(), req.Method, req.URL).Sitemap)
 			return web.Transport().RoundTrip(req)
 		})}
 		for entry, err := range r.Read(t.Context(), "http://shop.example/sitemap.xml") {
