@@ -77,3 +77,16 @@ func TestDialsThatEndTogetherKeepAQuickLimit(t *testing.T) {
 		assert.GreaterOrEqual(t, slices.Min(r.Log().Gaps()), every, "%v", r.Log())
 	})
 }
+
+// A state's first call is often slow, since it opens a connection.
+func TestASlowAdmissionCostsNoLongTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const away = 100 * time.Millisecond
+		limiter := &pacing.Limiter{State: &remoteState{away: away}, Host: pacing.Limit{Every: time.Minute}}
+		start := time.Now()
+		release, err := limiter.Wait(t.Context(), "a.example")
+		require.NoError(t, err)
+		release()
+		assert.Equal(t, 2*away, time.Since(start))
+	})
+}

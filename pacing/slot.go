@@ -79,10 +79,11 @@ func (s *slot) prepare(l *Limiter, trip *layer.Trip, host string) {
 	c.Buckets, s.rest = l.buckets(host)
 	c.Delay = min(trip.Delay, layer.MaxPause)
 
-	// A caller of Wait sends at once. A Transport may have to dial, and would then be
-	// counted twice, which costs nothing only under limits too quick to notice.
+	// A prompt request that is held up is counted twice, and so loses a turn. A Transport
+	// is held up by every dial, so its turns must be too short to notice. A caller of
+	// Wait is held up only by a slow state, and can risk a second.
 	slowest := max(c.Delay, c.Buckets[state.Host].Every, c.Buckets[state.Domain].Every, c.Buckets[state.Global].Every)
-	c.Prompt = l.store.Remote && (trip.URL == nil || slowest <= promptly)
+	c.Prompt = l.store.Remote && (slowest <= promptly || trip.URL == nil && slowest <= time.Second)
 }
 
 // depart waits until the request may be written.
