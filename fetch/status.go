@@ -10,6 +10,7 @@ import (
 
 	"github.com/botiquette/botiquette/internal/guard"
 	"github.com/botiquette/botiquette/internal/layer"
+	"github.com/botiquette/botiquette/internal/state"
 )
 
 // A Status says whether a GET of a URL could leave, when, and why not sooner.
@@ -79,6 +80,9 @@ func (v *Visit) probe(ctx context.Context, u *url.URL, p *layer.Probe) error {
 		_, err := s.top.RoundTrip(req)
 		if !p.Asked && !trip.Brief { // the policy refuses u, but what is known of its site is still of use
 			_, _ = s.robots.RoundTrip(req)
+		}
+		if p.Reply.Reason == state.IsExcluded { // which comes before any other rule
+			return &state.Refusal{Host: trip.URL.Hostname(), Reason: state.IsExcluded}
 		}
 		if addr, notIP := netip.ParseAddr(trip.URL.Hostname()); err == nil && notIP == nil && !v.bot.config.AllowPrivate && !guard.Public(addr) {
 			return &guard.Error{Addr: addr.String()}

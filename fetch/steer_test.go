@@ -469,3 +469,20 @@ func TestStatusCallsADeadHostDead(t *testing.T) {
 		assert.Equal(t, time.Minute, time.Until(s.ReadyAt))
 	})
 }
+
+func TestStatusNamesAnExclusionBeforeAnyOtherRule(t *testing.T) {
+	for rule, rules := range map[fetch.Rule]string{
+		fetch.RuleMethod: "methods: [HEAD]",
+		fetch.RuleDeny:   "deny: [/page]",
+		fetch.RuleWait:   "robots: {refresh: 1h}", // less than the Crawl-delay
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := newRig(t, allowAll+rules, fetch.Config{State: fetch.NewMemoryState()})
+			r.robots("User-agent: *", "Crawl-delay: 7200")
+			_ = r.bot.CheckRobots(t.Context(), get(t, shop, nil).URL)
+			require.Equal(t, rule, r.status(shop+"/page").Refusal.Rule)
+			require.NoError(t, r.bot.Exclude(t.Context(), shop))
+			assert.Equal(t, fetch.RuleExcluded, r.status(shop+"/page").Refusal.Rule, rule)
+		})
+	}
+}
