@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/botiquette/botiquette/internal/htmltoken"
 	"github.com/botiquette/botiquette/shopify/internal/js"
 )
 
@@ -31,7 +32,7 @@ type homeScan struct {
 }
 
 func (s *homeScan) read(r io.Reader) error {
-	z := html.NewTokenizer(r)
+	z := htmltoken.New(r)
 	var inline func([]byte) // reads the text that follows a script's start tag
 	for {
 		token := z.Next()
@@ -48,7 +49,7 @@ func (s *homeScan) read(r io.Reader) error {
 		case html.CommentToken:
 			s.comment(z.Raw())
 		case html.StartTagToken, html.SelfClosingTagToken:
-			inline = s.tag(z)
+			inline = s.tag(z.Tokenizer)
 		case html.EndTagToken:
 			s.endTag(z.Raw())
 		}

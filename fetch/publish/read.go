@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/botiquette/botiquette/fetch/policy"
+	"github.com/botiquette/botiquette/internal/htmltoken"
 )
 
 // maxPublished bounds each file that [Read] fetches.
@@ -106,7 +107,7 @@ func policyLink(body []byte) string {
 	if _, err := policy.Parse(body); err == nil {
 		return ""
 	}
-	for tokens := html.NewTokenizer(bytes.NewReader(body)); tokens.Next() != html.ErrorToken; {
+	for tokens := htmltoken.New(bytes.NewReader(body)); tokens.Next() != html.ErrorToken; {
 		attrs := tokens.Token().Attr
 		href := slices.IndexFunc(attrs, func(a html.Attribute) bool { return a.Key == "href" })
 		if href >= 0 && slices.Contains(attrs, html.Attribute{Key: "rel", Val: policyRel}) {

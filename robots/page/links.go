@@ -9,6 +9,8 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
+
+	"github.com/botiquette/botiquette/internal/htmltoken"
 )
 
 // markup reads the meta tags, and collects the links as they are written.
@@ -19,7 +21,7 @@ func (r *reader) markup(body []byte, contentType string) {
 			r.resolver.Charset = encoding
 		}
 	}
-	z := html.NewTokenizer(bytes.NewReader(body))
+	z := htmltoken.New(bytes.NewReader(body))
 	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
 		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
 			continue
@@ -31,7 +33,7 @@ func (r *reader) markup(body []byte, contentType string) {
 			z.NextIsNotRawText()
 		}
 		if more && (tag == atom.A || tag == atom.Area || tag == atom.Base || tag == atom.Meta) {
-			r.element(tag, z)
+			r.element(tag, z.Tokenizer)
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/botiquette/botiquette/internal/htmltoken"
 )
 
 // One whole token and the names of all open elements are held in memory.
@@ -56,7 +58,7 @@ type element struct {
 // A scanner finds the items in XML whose tags need not nest. An XML decoder stops
 // at such a fault or reads past addresses, so the tokens come from an HTML tokenizer.
 type scanner struct {
-	tokens *html.Tokenizer
+	tokens *htmltoken.Tokenizer
 	emit   func(item) error
 
 	format string // the name of the root
@@ -69,9 +71,11 @@ type scanner struct {
 }
 
 func scanXML(text io.Reader, emit func(item) error) (err error) {
-	s := scanner{tokens: html.NewTokenizer(text), emit: emit}
-	s.tokens.AllowCDATA(true)
-	s.tokens.SetMaxBuf(maxToken)
+	s := scanner{emit: emit}
+	s.tokens = htmltoken.New(text, func(z *html.Tokenizer) {
+		z.AllowCDATA(true)
+		z.SetMaxBuf(maxToken)
+	})
 	for err == nil {
 		kind := s.tokens.Next()
 		if s.find(root) >= 0 && runsOn(kind, s.tokens.Raw()) {

@@ -5,27 +5,24 @@ import (
 	"io"
 
 	"golang.org/x/net/html"
+
+	"github.com/botiquette/botiquette/internal/htmltoken"
 )
 
 // A tokenizer reads pages with an [html.Tokenizer], which takes a byte at a time and
 // copies each attribute. So that is spared two things: the text before a "<", which is
 // text in any element, and the tags that it has read before, as a store's pages repeat most.
 type tokenizer struct {
-	html    *html.Tokenizer
+	html    *htmltoken.Tokenizer
 	feed    feed
 	xhtml   bool
 	rawText bool // html is in an element whose content is not markup
-	crowded bool // html has read a tag with more than manyAttributes
 	known   tagCache
 }
 
-// An [html.Tokenizer] empties its set of attribute names at each tag, in a time that
-// grows with the most that the set has held. So it is replaced after this many.
-const manyAttributes = 1000
-
 // start begins a page in UTF-8.
 func (z *tokenizer) start(page []byte, xhtml bool) {
-	*z = tokenizer{html: html.NewTokenizer(&z.feed), feed: feed{page: page}, xhtml: xhtml, known: z.known}
+	*z = tokenizer{html: htmltoken.New(&z.feed), feed: feed{page: page}, xhtml: xhtml, known: z.known}
 }
 
 // next returns the next tag, and the text before it as it is written.
@@ -52,12 +49,9 @@ func (z *tokenizer) next() (text []byte, t *tag) {
 	case html.CommentToken, html.DoctypeToken:
 		return text, new(tag)
 	}
-	t = z.known.read(z.html, kind)
+	t = z.known.read(z.html.Tokenizer, kind)
 	if z.rawText = t.mayHoldRawText && z.opens(t); !z.rawText {
 		z.html.NextIsNotRawText()
-	}
-	if z.crowded = z.crowded || len(t.attributes) > manyAttributes; z.crowded && !z.rawText {
-		z.start(z.feed.page[z.feed.offset-len(z.html.Buffered()):], z.xhtml)
 	}
 	return text, t
 }

@@ -56,6 +56,7 @@ func unspared(page string, xhtml bool) (list []string) {
 
 func TestSparingChangesNoRandomMarkup(t *testing.T) {
 	pieces := strings.Split(`<|</|>|>|/>|/| |=|="|"|'|<a|<A |<a>|</a>|<p b="|<p b=">">|é|&amp|<!--|-->|--!>|-|<!|<!>|<?|<!doctype|<![CDATA[|]]>|`+"\r\n|\x00", "|")
+	pieces = append(pieces, "<p b="+strings.Repeat("c", 1100)+">") // after which the tokenizer is replaced
 	for name := range strings.FieldsSeq("script script SCRIPT style title textarea iframe noembed noframes noscript xmp plaintext svg") {
 		pieces = append(pieces, "<"+name+">", "<"+name+"/>", "</"+name+">")
 	}
@@ -84,14 +85,20 @@ func TestSparingChangesNoSavedPage(t *testing.T) {
 
 func TestACrowdedTagSlowsNoOther(t *testing.T) {
 	var attributes strings.Builder
-	for i := range manyAttributes + 1 {
+	for i := range 1001 {
 		fmt.Fprint(&attributes, " a", i)
 	}
 	for _, name := range []string{"p", "script"} {
-		var z tokenizer
 		page := fmt.Sprintf("<%s%s><b></%[1]s>text<i>", name, &attributes)
-		assert.Equal(t, unspared(page, false), spared(&z, page, false))
-		assert.Less(t, len(z.feed.page), attributes.Len(), "it has started afresh")
+		assert.Equal(t, unspared(page, false), spared(new(tokenizer), page, false))
+
+		var z tokenizer
+		z.start([]byte(page), false)
+		first := z.html.Tokenizer
+		for _, tag := z.next(); tag != nil; {
+			_, tag = z.next()
+		}
+		assert.NotSame(t, first, z.html.Tokenizer, "it has started afresh")
 	}
 }
 
