@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/botiquette/botiquette/internal/htmltoken"
+	"github.com/botiquette/botiquette/robots/page/htmltoken"
 	"github.com/botiquette/botiquette/shopify/internal/js"
 )
 

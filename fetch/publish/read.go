@@ -17,7 +17,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/botiquette/botiquette/fetch/policy"
-	"github.com/botiquette/botiquette/internal/htmltoken"
+	"github.com/botiquette/botiquette/robots/page/htmltoken"
 )
 
 // maxPublished bounds each file that [Read] fetches.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 
-	"github.com/botiquette/botiquette/internal/htmltoken"
+	"github.com/botiquette/botiquette/robots/page/htmltoken"
 )
 
 // markup reads the meta tags, and collects the links as they are written.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/botiquette/botiquette/internal/htmltoken"
+	"github.com/botiquette/botiquette/robots/page/htmltoken"
 )
 
 // One whole token and the names of all open elements are held in memory.

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/botiquette/botiquette/internal/htmltoken"
+	"github.com/botiquette/botiquette/robots/page/htmltoken"
 )
 
 // A tokenizer reads pages with an [html.Tokenizer], which takes a byte at a time and
