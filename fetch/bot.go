@@ -67,8 +67,8 @@ type Config struct {
 	Observe func(Event)
 
 	// MaxMemory bounds, in bytes, what the Bot remembers about hosts: half for
-	// robots.txt, a quarter each for pacing and revisits. It bounds a State from
-	// [NewMemoryState] likewise. Zero means 512 MiB.
+	// robots.txt, a quarter each for pacing and revisits. That includes a State from
+	// [NewMemoryState]. Zero means 512 MiB.
 	MaxMemory int64
 }
 
@@ -80,7 +80,7 @@ const minMemory = 4 << 20
 // each [State].
 type Bot struct {
 	config    Config
-	maxMemory int64
+	maxRobots int64 // bytes of parsed robots.txt
 	observe   func(*layer.Trip, layer.Event)
 	dialer    http.RoundTripper
 	wire      http.RoundTripper // dialer inside a decoder and Config.Wrap
@@ -101,7 +101,7 @@ func New(p policy.Policy, cfg Config) (*Bot, error) {
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	b := &Bot{config: cfg, maxMemory: cmp.Or(cfg.MaxMemory, state.DefaultMaxBytes), observe: observer(cfg.Observe), dialer: cfg.Base, state: state.ClientOf(cfg.State)}
+	b := &Bot{config: cfg, maxRobots: cmp.Or(cfg.MaxMemory, state.DefaultMaxBytes) / 2, observe: observer(cfg.Observe), dialer: cfg.Base, state: state.ClientOf(cfg.State)}
 	if b.dialer == nil {
 		b.dialer = guard.Route{AllowPrivate: cfg.AllowPrivate, Proxy: cfg.Proxy, LocalAddr: cfg.LocalAddr, RootCAs: cfg.RootCAs}.Transport()
 	}
@@ -111,6 +111,9 @@ func New(p policy.Policy, cfg Config) (*Bot, error) {
 	}
 	if memory, ok := b.state.Store.(*state.Memory); ok && cfg.MaxMemory != 0 {
 		memory.Limit(cfg.MaxMemory)
+	}
+	if cfg.State != nil && !b.state.Remote {
+		b.maxRobots /= 2 // the state keeps the files' text in the other quarter
 	}
 	t, err := b.newTerms(p)
 	if err != nil {

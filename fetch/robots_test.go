@@ -1,8 +1,14 @@
 package fetch_test
 
 import (
+	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -183,4 +189,36 @@ func TestAVisitThatMayNotFollowRobotsLeavesItToOthers(t *testing.T) {
 			assert.Len(t, r.Log().Host("other.example"), 1)
 		})
 	}
+}
+
+func TestRobotsTakesHalfOfMaxMemoryWithAMemoryStateToo(t *testing.T) {
+	const bound = 16 << 20
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	for _, state := range []fetch.State{nil, fetch.NewMemoryState()} {
+		bot, err := fetch.New(parse(t, allowAll), fetch.Config{State: state, MaxMemory: bound, AllowPrivate: true, Base: unlikeRobots{}})
+		require.NoError(t, err)
+		before := heap()
+		for i := range 300 {
+			require.NoError(t, bot.CheckRobots(t.Context(), &url.URL{Scheme: "https", Host: fmt.Sprint("h", i, ".example"), Path: "/"}))
+		}
+		assert.InDelta(t, 0.4, float64(heap()-before)/bound, 0.15)
+		bot.CloseIdleConnections()
+	}
+}
+
+// unlikeRobots gives each host 50 KB of rules that do not pack.
+type unlikeRobots struct{}
+
+func (unlikeRobots) RoundTrip(req *http.Request) (*http.Response, error) {
+	text := bytes.NewBufferString("User-agent: *\n")
+	for text.Len() < 50_000 {
+		fmt.Fprintln(text, "Disallow: /"+rand.Text()+rand.Text()+rand.Text())
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(text), Request: req}, nil
 }

@@ -43,7 +43,7 @@ func newStack(v *Visit, t *terms) *stack {
 		Base: rt, Fetcher: rt, MayFollow: t.mayFollow,
 		Names: p.Names(), BothGroups: p.Robots.BothGroups, AllowWithheld: p.Robots.AllowWithheld,
 		Refresh: p.Robots.Refresh, MaxCrawlDelay: p.Robots.MaxCrawlDelay, Uses: t.uses,
-		Cache: &b.robots, MaxBytes: b.maxMemory / 2, State: b.config.State,
+		Cache: &b.robots, MaxBytes: b.maxRobots, State: b.config.State,
 	}
 	if p.Robots.PerVisit {
 		s.robots.Cache, s.robots.State = v.ownRobots(), nil

@@ -28,10 +28,10 @@ var errVisitsFull = errors.New("the times of visits fill their share of Config.M
 
 // Memory is a store for one process. The zero value is ready to use.
 type Memory struct {
-	// MaxBytes bounds the store. Half is for copies of robots.txt, of which the
-	// least recently used go first. A quarter each is for hosts and for visits,
-	// which are never forgotten early: past the bound, new ones are held back.
-	// Zero means 512 MiB.
+	// MaxBytes bounds the store. A quarter is for copies of robots.txt, of which the
+	// least recently used go first, and a quarter is left for their parsed rules. A
+	// quarter each is for hosts and for visits, which are never forgotten early: past
+	// the bound, new ones are held back. Zero means 512 MiB.
 	MaxBytes int64
 
 	mu    sync.Mutex
@@ -173,5 +173,5 @@ func (tx *memoryTx) SetCopy(host, origin string, c Copy, data []byte) {
 	for _, c := range copies {
 		size += copyOverhead + cap(c.data)
 	}
-	tx.copies.Put(strings.Clone(host), copies, int64(size), tx.maxBytes/2)
+	tx.copies.Put(strings.Clone(host), copies, int64(size), tx.maxBytes/4)
 }
