@@ -10,5 +10,9 @@
 //   - What the addresses of a kind have in common is a template (template.go). [Learn]
 //     keeps its loosest form that fits no other kind, and remembers the exceptions by name.
 //
-// A search needs no likeness: its pattern is where the typed words went (search.go).
+// Where only names tell products from categories, a name below a category that has
+// no subcategories is a product (tree.go).
+//
+// A search needs no likeness: its pattern is where the typed words went, and where
+// other forms would send them (search.go).
 package shape

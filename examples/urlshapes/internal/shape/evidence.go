@@ -22,6 +22,7 @@ type sighting struct {
 	outline string    // see [evidence.sketch]
 	page    *document // if it was loaded
 	list    uint32    // the menu that links to it, or else the first list that does
+	linked  bool      // from any page
 	menu    bool
 	footer  bool
 	refined bool // it sorts, filters or pages a list
@@ -111,8 +112,12 @@ func (e *evidence) findLinks(docs []*document) {
 			l.aside = len(with) > 3 && len(with)*4 >= len(docs)*3 && with[0] == docs[0] && slices.ContainsFunc(with, func(d *document) bool { return d.buy || d.declared == Product })
 			repeats := len(set(pages[fmt.Sprint(l.list, l.url)]))
 			l.frame = l.frame || varied && repeats == len(docs) && !l.pictured
+			s := e.target(l)
+			if s == nil {
+				continue
+			}
 			// A link that changes with the page, such as to its own translation, is in no list.
-			if s := e.target(l); s != nil && (repeats > 1 || len(with) == 1 || !l.frame && s != e.see(d.URL)) {
+			if s.linked = true; repeats > 1 || len(with) == 1 || !l.frame && s != e.see(d.URL) {
 				menu := l.frame && !l.footer && !l.crumbs && !l.card
 				if s.list == 0 || menu && !s.menu {
 					s.list = l.list
@@ -134,7 +139,10 @@ func (e *evidence) read(raw string) (address, bool) {
 	return a, ok
 }
 
-var indexPage = regexp.MustCompile(`(?i)^(?:/(?:index|default)\.\w+)?$`)
+// indexScript matches the root's path, with or without the script that serves it.
+const indexScript = `(?i:/(?:index|default)\.\w+)?`
+
+var indexPage = regexp.MustCompile("^" + indexScript + "$")
 
 // see records a page of the site. It returns nil for anything else.
 func (e *evidence) see(raw string) *sighting {

@@ -40,9 +40,9 @@ func (g *Guide) fresh(s *sighting) bool {
 	return s.page == nil && s.source < fromPage && !g.tried[s.url]
 }
 
-// Links returns the addresses on the site that the visit has seen and not asked for.
+// Links returns the addresses on the site that the visit has seen links to and not asked for.
 func (g *Guide) Links() []string {
-	return each(filter(g.evidence().all, func(s *sighting) bool { return s.list != 0 && g.fresh(s) }), func(s *sighting) string { return s.url })
+	return each(filter(g.evidence().all, func(s *sighting) bool { return s.linked && g.fresh(s) }), func(s *sighting) string { return s.url })
 }
 
 // Next returns the page about which the visit is least sure, or "" if none is worth loading.
@@ -50,6 +50,9 @@ func (g *Guide) Links() []string {
 func (g *Guide) Next() (next string) {
 	e := g.evidence()
 	highest, judged := 0.5, filter(e.all, (*sighting).judged)
+	// Where products have bare names, the visit must meet each one to know it. A list names many, and a product's page few.
+	products := filter(e.all, func(s *sighting) bool { return s.kind == Product })
+	byName := count(products, (*sighting).marked)*2 < len(products) && count(products, (*sighting).judged) > 1
 	for _, group := range groupBy(filter(e.all, func(s *sighting) bool { return !s.refined && s.hint.kind != Search }), func(s *sighting) string {
 		return fmt.Sprint(s.outline, s.interest(), bonus(!s.marked() && s.hint.kind == "", int(s.list)))
 	}) {
@@ -65,6 +68,9 @@ func (g *Guide) Next() (next string) {
 			return s.interest() == first.interest() && len(s.segments) == len(first.segments)
 		})
 		doubt := (first.interest() + math.Log10(float64(len(group)))) / (1 + float64(3*loaded*loaded+near)/2)
+		if byName && first.hint.kind == Product {
+			doubt /= 3
+		}
 		// Exceptions stand at the ends of a group, so it is tried from both.
 		if loaded%2 == 1 {
 			slices.Reverse(fresh)
@@ -72,7 +78,7 @@ func (g *Guide) Next() (next string) {
 		pick := fresh[bonus(loaded > 1, len(fresh)/2)]
 		// A bare name stays in doubt however many like it were loaded, and a list shows more names.
 		for _, s := range fresh {
-			if own := s.interest() / float64(3+len(s.segments)+bonus(s.kind != "", 2)); own > doubt && !s.marked() && s.kind != Product {
+			if own := s.interest() / float64(3+len(s.segments)+bonus(s.kind != "" && (s.kind != Category || !byName), 2)); own > doubt && !s.marked() && s.kind != Product {
 				pick, doubt = s, own
 			}
 		}

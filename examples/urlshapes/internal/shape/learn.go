@@ -28,7 +28,9 @@ func Learn(v *saved.Visit) *Patterns {
 	ps.add(e.sections())
 	e.sift(ps, templates)
 	e.remember(ps)
+	e.fillLeaves(ps)
 	e.check(ps)
+	e.otherSearches(ps)
 
 	slices.SortStableFunc(ps.Patterns, func(a, b Pattern) int { return cmp.Or(b.Rank-a.Rank, b.Examples-a.Examples) })
 	ps.Explained = count(e.all, func(s *sighting) bool { kind, _ := ps.decide(s.address); return kind != Other || s.kind == Other })

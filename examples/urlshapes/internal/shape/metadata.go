@@ -17,9 +17,16 @@ type metadata struct {
 	canonical string
 	lang      string
 	searches  []string // addresses with {…} where a term goes
-	trail     []*link  // its breadcrumbs
+	fields    []field
+	trail     []*link // its breadcrumbs
 	sortMenu  bool
 	listed    []string // products' addresses
+}
+
+// A field is a box for text, in a form that puts the text in an address.
+type field struct {
+	action, name string
+	search       bool // by its type
 }
 
 // kindOfType has the types of schema.org and Open Graph that tell a kind. The
@@ -56,6 +63,12 @@ func (d *document) readMetadata(n *html.Node) {
 		d.ids = append(d.ids, strings.TrimSpace(cmp.Or(attr(n, "content"), cmp.Or(n.FirstChild, &html.Node{}).Data)))
 	case n.Data == "select" && sortWords.MatchString(attr(n, "name")+attr(n, "id")+attr(n, "class")):
 		d.sortMenu = true
+	case n.Data == "input" && attr(n, "name") != "" && slices.Contains([]string{"", "text", "search"}, attr(n, "type")):
+		for up := range n.Ancestors() {
+			if up.Data == "form" && !strings.EqualFold(attr(up, "method"), "post") {
+				d.fields = append(d.fields, field{d.resolve(cmp.Or(attr(up, "action"), d.URL)), attr(n, "name"), attr(n, "type") == "search"})
+			}
+		}
 	case n.Data == "h1":
 		// Microdata marks each card of a list as a product too. The page's own type holds the heading.
 		for up := range n.Ancestors() {

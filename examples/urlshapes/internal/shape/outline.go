@@ -20,7 +20,7 @@ var (
 	// commonRoute matches words that lead to a kind of page on many sites, and are no one page's name.
 	commonRoute  = regexp.MustCompile(`(?i)^(?:[a-z#-]|dp|shop|store|produ[cki]t[aeos]*|items?|catalog(?:ue)?|collections?|[ck]ategor(?:y|i[aes]*)|brands?)$`)
 	idKey        = regexp.MustCompile(`(?i)id$|^#?id_|^#?(?:sku|item|product|prod|p|code|node|cat|category|c|path|cpath)$`)
-	passingKey   = regexp.MustCompile(`(?i)^#?(?:utm_|_|ref(?:_|err)|variant|gclid|fbclid|s?sid$|.*sess|qid$|.*lang|locale|currency|.*attribute)`)
+	passingKey   = regexp.MustCompile(`(?i)^#?(?:utm_|_|ref(?:_|err)|return|redirect|back$|variant|gclid|fbclid|s?sid$|.*sess|qid$|.*lang|locale|currency|.*attribute)`)
 	numbered     = regexp.MustCompile(`[-_.]([a-zA-Z]{1,2})[-_]\d+(?:_\d+)*$|[-_.]([a-zA-Z])\d+$|\d{4,}$|^([a-z]?)\d+-`)
 	lettersFirst = regexp.MustCompile(`^(?:([a-z]+)\d+$|)`)
 	scriptName   = regexp.MustCompile(`(?i)^\D+\.(?:php|aspx?|jsp|do|cfm|cgi)$`)

@@ -25,6 +25,8 @@ type Patterns struct {
 	Host string `json:"host"`
 	Prefix
 	Patterns []Pattern `json:"patterns"` // highest rank first
+	// Overrides has the parameters that make a category's address a search, or leave its kind in doubt.
+	Overrides map[string]Kind `json:"overrides,omitempty"`
 
 	Seen      int      `json:"seen,omitzero"`      // how many addresses of the site the visit met
 	Explained int      `json:"explained,omitzero"` // how many of them fit a pattern, or are known to be other pages
@@ -55,6 +57,11 @@ func (ps *Patterns) Validate() error {
 	for i, p := range ps.Patterns {
 		if p.Path == nil || !slices.Contains([]Kind{Search, Product, Category, Other}, p.Kind) {
 			return fmt.Errorf("pattern %d has no path or no known kind", i+1)
+		}
+	}
+	for key, kind := range ps.Overrides {
+		if kind != Search && kind != Other {
+			return fmt.Errorf("the override for %q is neither search nor other", key)
 		}
 	}
 	return nil
@@ -126,6 +133,11 @@ func (ps *Patterns) decide(a address) (kind Kind, value string) {
 			}
 		}
 	}
+	for _, q := range a.query {
+		if override := ps.Overrides[q.key]; kind == Category && override != "" && q.value != "" {
+			return override, q.value
+		}
+	}
 	return kind, value
 }
 
@@ -144,6 +156,10 @@ func (p Pattern) match(a address) (value string, ok bool) {
 	}
 	m := p.Path.FindStringSubmatch(a.path())
 	if m == nil {
+		return "", false
+	}
+	// A script, such as index.php, is not the name of a product or a category.
+	if (p.Kind == Product || p.Kind == Category) && scriptName.MatchString(a.leaf()) && !strings.Contains(strings.ToLower(p.Template), a.extension()) {
 		return "", false
 	}
 	if p.Value != nil {

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -121,8 +122,13 @@ func (e *evidence) locate(t trace) (Pattern, bool) {
 			segments = a.segments
 		}
 		path, text := folder(segments)
-		if path != "" {
-			path += more
+		switch route := (address{segments: segments}); {
+		case indexPage.MatchString(route.path()):
+			path = indexScript
+		case !slices.ContainsFunc(e.all, func(s *sighting) bool {
+			return s.kind == Product && s.isBelow(segments) && len(s.segments) > len(segments)
+		}):
+			path += more // or else it would take the products that a search links to: /shop/hat?q=wool
 		}
 		delete(p.Query, p.Key)
 		p.Path, p.Template = regexp.MustCompile("^"+path+"$"), withQuery(text, p.Query, p.Key, before+"{term}"+after)
@@ -135,4 +141,47 @@ func (e *evidence) locate(t trace) (Pattern, bool) {
 		}
 	}
 	return p, ok && p.Path != nil
+}
+
+// foreignKeys are the parameters that on many sites hold a term or name a product.
+var foreignKeys = strings.Fields("search keyword keywords query product_id products_id productId id_product")
+
+// otherSearches finds where the site searches besides the route that its box took. Search forms tell of
+// that, and one that searches within a category speaks for all. Without such a form, a category's
+// address is in doubt if it has a parameter of the search that no category of the visit had.
+func (e *evidence) otherSearches(ps *Patterns) {
+	overrides, typed := map[string]Kind{}, map[string]bool{}
+	for _, key := range foreignKeys {
+		overrides[key] = Other
+	}
+	lists := filter(e.all, func(s *sighting) bool { return s.kind == Category || s.refined })
+	for _, p := range filter(ps.Patterns, func(p Pattern) bool { return p.Kind == Search && p.Key != "" && p.Host == e.host }) {
+		typed[p.Key], overrides[p.Key] = true, cmp.Or(overrides[p.Key], Other)
+		if p.Value == nil && slices.ContainsFunc(lists, func(s *sighting) bool { return s.top() != "" && p.Path.MatchString("/"+s.segments[0]) }) {
+			overrides[p.Key] = Search // the box itself leads to the folder of the categories
+		}
+	}
+	for _, d := range e.docs {
+		for _, f := range filter(d.fields, func(f field) bool { return f.search || typed[f.name] }) {
+			a, ok := e.read(f.action)
+			bare, _ := ps.decide(a)
+			a.query = append(a.query, param{f.name, "any words"})
+			switch filled, _ := ps.decide(a); {
+			case !ok || a.host != e.host || filled == Search:
+			case bare == Category:
+				overrides[f.name] = Search
+			case bare == Other && typed[f.name] && !indexPage.MatchString(a.path()) && f.action != d.URL:
+				ps.add(Pattern{Kind: Search, Host: e.host, Path: regexp.MustCompile("^" + quote(a.path()) + "$"), Key: f.name, Rank: sectionRank + 1,
+					Template: withQuery(a.path(), nil, f.name, "{term}")})
+			}
+		}
+	}
+	for _, s := range lists {
+		for _, q := range filter(s.query, func(q param) bool { return q.value != "" }) {
+			if overrides[q.key] == Other && !slices.ContainsFunc(e.docs, func(d *document) bool { return d.Term == q.value }) {
+				delete(overrides, q.key)
+			}
+		}
+	}
+	ps.Overrides = overrides
 }

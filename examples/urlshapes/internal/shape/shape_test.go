@@ -234,6 +234,41 @@ func TestLearn(t *testing.T) {
 			visit(sample("/men/size8", shelf), sample("/men/size9", shelf), sample("/kids/size2", shelf)),
 			map[string]string{"/men/size7": "category", "/men/size8/boot": "other"},
 		},
+		"a search form within a category": {
+			visit(page(saved.Search, "shirt", "/find?w=shirt", shelf), sample("/c/hats", shelf+"<form action=/c/hats><input name=w></form>"), sample("/c/caps", shelf)),
+			map[string]string{"/c/tea?w=green+tea": "search green tea", "/c/tea?w=": "category", "/p/tea?w=green": "product tea"},
+		},
+		"a search form for another route": {
+			visit(page(saved.Search, "shirt", "/find?w=shirt", shelf), sample("/about", "<form action=/look/closer><input name=w></form>"+
+				"<form action=/stockists><input type=search name=town></form><form method=POST action=/write><input name=w></form>")),
+			map[string]string{"/look/closer?w=tea": "search tea", "/stockists?town=Hull": "other", "/write?w=tea": "other"},
+		},
+		"a category with a parameter that may search or name a product": {
+			visit(page(saved.Search, "shirt", "/find?w=shirt", shelf), sample("/c/hats", shelf), sample("/c/caps", shelf)),
+			map[string]string{"/c/tea?w=green": "other", "/c/tea?keyword=green": "other", "/c/tea?product_id=7": "other", "/c/tea?leaf=green": "category"},
+		},
+		"a filter with the name of the search's parameter": {
+			visit(page(saved.Search, "shirt", "/find?q=shirt", shelf), sample("/c/hats", shelf+"<a href=/c/hats?q=colour-red>Red</a>"), sample("/c/caps", shelf)),
+			map[string]string{"/c/tea?q=colour-green": "category"},
+		},
+		"products and categories below the search's path": {
+			visit(page(saved.Search, "shirt", "/shop?q=shirt", cards("/shop/p/hat", "/shop/p/cap")), sample("/shop/c/hats", cards("/shop/p/hat", "/shop/p/fez")), sample("/shop/c/caps", cards("/shop/p/cap", "/shop/p/kepi"))),
+			map[string]string{"/shop/p/tea?q=green": "product tea", "/shop/c/tea?q=green": "search green", "/shop?q=green": "search green"},
+		},
+		"the root with and without its script": {
+			visit(page(saved.Search, "shirt", "/index.php?q=shirt", shelf), sample("/hats", shelf+"<a href=/hats?sort=price>Cheapest</a>")),
+			map[string]string{"/?q=tea": "search tea", "/index.php?q=tea": "search tea", "/caps?sort=new": "category", "/orders.php?sort=new": "other", "/log.php?sort=new": "other"},
+		},
+		"products below their categories, at any depth": {
+			visit(
+				sample("/men", "<nav><a href=/men>a</a><a href=/men/hats>b</a><a href=/men/ties>c</a><a href=/gifts>d</a></nav>"+cards("/men/hats/fez", "/men/ties/bow", "/men/ties/knit")),
+				sample("/men/hats", cards("/men/hats/fez", "/men/hats/cap", "/men/hats/kepi")), sample("/gifts", cards("/gifts/mug", "/gifts/pen", "/gifts/tin")),
+			),
+			map[string]string{
+				"/men/hats/beret": "product beret", "/men/ties/silk": "product silk", "/gifts/card": "product card",
+				"/men/belts": "other", "/men/belts/wide": "other", "/gifts/page-2": "category",
+			},
+		},
 		"hosts and spellings": {
 			visit(sample("/c/hats", shelf)),
 			map[string]string{

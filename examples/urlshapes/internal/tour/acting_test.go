@@ -1,13 +1,16 @@
 package tour
 
 import (
+	"fmt"
 	"html"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/botiquette/botiquette/examples/urlshapes/internal/saved"
 	"github.com/botiquette/botiquette/examples/urlshapes/internal/teststore"
 	"github.com/botiquette/botiquette/fetch/fetchtest"
 )
@@ -35,4 +38,19 @@ func TestAddressesThatActAreNotLoaded(t *testing.T) {
 			}))
 		})
 	}
+}
+
+// A link that differs on every page is in no list, but the policy is asked about it before the visit tries it.
+func TestRefusedLinksAreNotTried(t *testing.T) {
+	site := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `<header><a href="/login?then=%s">Sign in</a></header><nav>%s</nav>`, r.URL.Path, anchors("/hats", "Hats", "/caps", "Caps", "/ties", "Ties"))
+	})
+	v, _ := visit(t, teststore.Store{Search: "/find?q={term}"}, fetchtest.Site{"/*": site}, 24)
+	steps := map[saved.Step]bool{}
+	for _, n := range v.Notes {
+		if strings.Contains(n.URL, "/login") {
+			steps[n.Step] = true
+		}
+	}
+	assert.Equal(t, map[saved.Step]bool{saved.Link: true}, steps)
 }
