@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/botiquette/botiquette/robots/page/htmltoken"
 )
 
 // In reports whether an address holds a person's details.
@@ -21,7 +23,7 @@ func In(address string) bool {
 func Scrub(page string) string {
 	var out strings.Builder
 	var inLink, inScript bool
-	tokens := html.NewTokenizer(strings.NewReader(page))
+	tokens := htmltoken.New(strings.NewReader(page))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		raw := string(tokens.Raw())
 		t := tokens.Token()

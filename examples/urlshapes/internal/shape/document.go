@@ -68,6 +68,9 @@ var (
 	framing  = regexp.MustCompile(`(?i)^(?:(?:site|page|main|global)[-_]?)?(?:header|footer|nav|navbar|navigation|menu|banner|contentinfo)$`)
 )
 
+// neverFrames are too large or too small for a page's header or menu, whatever their class.
+var neverFrames = []string{"html", "body", "h1", "h2", "h3", "span", "a", "p"}
+
 func readDocument(p saved.Page) *document {
 	d := &document{Page: p}
 	d.base, _ = url.Parse(p.URL)
@@ -181,7 +184,7 @@ func (at place) enter(n *html.Node) place {
 	class := attr(n, "class")
 	names := append(strings.Fields(class), attr(n, "id"), attr(n, "role"), n.Data)
 	at.inContent = at.inContent || n.Data == "main" || n.Data == "article" || n.Data == "li"
-	if i := slices.IndexFunc(names, framing.MatchString); i >= 0 && n.Data != "body" && n.Data != "html" && (!at.inContent || n.Data == "nav") {
+	if i := slices.IndexFunc(names, framing.MatchString); i >= 0 && !slices.Contains(neverFrames, n.Data) && (!at.inContent || n.Data == "nav") {
 		at.frame = true
 		at.footer = at.footer || strings.Contains(strings.ToLower(names[i]), "footer") || names[i] == "contentinfo"
 	}

@@ -50,12 +50,14 @@ func (e *evidence) judge(d *document) Kind {
 		return Product
 	case d.declared == Category && products > 0, sorted && !few && hint != Product:
 		return Category
-	case buy && prices > 0 && (headed || !shelved), buy && products < 2 && (headed || prices > 0):
+	case buy && prices > 0 && (headed || !shelved), buy && products < 2 && (headed || prices > 0), buy && few && hint == Product:
 		return Product
 	case prices > 0 && few && d.Term == "" && (hint == Product || hint == "" && tagged):
 		return Product
 	case few && hint == Product && (s.hint.source == fromSitemap || usually(Product)): // sold out, it may only show others
 		return ""
+	case products == 1 && slices.ContainsFunc(links, func(o *sighting) bool { return o.kind == Product && tail(o, s) != "" }): // its reviews, say
+		return Other
 	case d.dated && (few || !shelved), s.isCommonPage(), hint == Other && (few || !s.menu):
 		return Other
 	case list && (!few || sorted || d.prose < products*prosePerProduct+bonus(shelved, introduction)):

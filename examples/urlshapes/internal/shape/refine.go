@@ -12,7 +12,7 @@ import (
 var (
 	sortWords   = regexp.MustCompile(`(?i)sort|order|srule|^tri$`)
 	pageWords   = regexp.MustCompile(`(?i)^#?(?:p|pg|page.*|paged|start|offset|from|seite)$`)
-	filterWords = regexp.MustCompile(`(?i)filter|facet|refine|pref[nv]|price|colou?r|size|brand|stock`)
+	filterWords = regexp.MustCompile(`(?i)filter|facet|refine|pref[nv]|price|colou?r|size|brand|stock|^limit$|per.?page`)
 	nextWords   = regexp.MustCompile(`(?i)^(?:2|[›»>→]|(?:next|more|load more|show more|weiter|suivant)\b.*)$`)
 )
 

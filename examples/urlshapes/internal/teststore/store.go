@@ -13,7 +13,7 @@ import (
 
 // A Store is a small shop, described by how it writes its addresses. In these,
 // {slug}, {n} (a number from 1), {id} (a long number) and {code} describe a product,
-// {cat}, {parent} and {cid} its category, and {term} or {term-} what was searched for.
+// {cat}, {parent} and {cid} its category, and {term}, {term+} or {term-} what was searched for.
 type Store struct {
 	Name   string
 	Home   string // where / redirects to, if anywhere
@@ -77,7 +77,7 @@ func withTerm(template, term string) string {
 	if strings.Contains(query, "{term") && !strings.Contains(path, "{term") {
 		escape = url.QueryEscape
 	}
-	return strings.NewReplacer("{term}", escape(term), "{term-}", escape(strings.ReplaceAll(term, " ", "-"))).Replace(template)
+	return strings.NewReplacer("{term}", escape(term), "{term+}", url.QueryEscape(term), "{term-}", escape(strings.ReplaceAll(term, " ", "-"))).Replace(template)
 }
 
 // SearchAddress returns where the search box leads.

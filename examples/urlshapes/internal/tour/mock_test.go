@@ -363,3 +363,10 @@ header ul,nav ul,nav ol,footer ul{display:flex;flex-wrap:wrap;gap:16px} header l
 header li ul{display:none;position:absolute;background:#fff;z-index:2;min-width:160px} header li:hover>ul{display:block}
 footer{clear:both;border-top:1px solid #ccc;margin-top:30px} aside{float:left;width:200px;min-height:500px}
 </style>`
+
+// mockPagingFromZero is for lists whose page number is a parameter that counts from 0.
+func mockPagingFromZero(u *url.URL, pageParam, sortParam string) mockPaging {
+	paging := mockPagingByQuery(u, pageParam, sortParam)
+	n, _ := strconv.Atoi(paging.number)
+	return mockPaging{strconv.Itoa(n + 1), paging.sorted, func(n int) string { return paging.link(n - 1) }}
+}
