@@ -11,6 +11,10 @@ const (
 	AskAgain   = 5 * time.Second
 	placeGrace = time.Second
 
+	// Limiters that are ahead may turn out not to need the next token. So those behind
+	// ask for it too, each a small part of a turn later than the one before.
+	turnShare = 25
+
 	// maxBacklog is how far ahead global arrivals may be booked before new
 	// requests are held back. Some backlog lets dials overlap.
 	maxBacklog = time.Second
@@ -56,7 +60,8 @@ func (r *rules) peek(c *Claim, reply *Reply) {
 
 	for level, b := range c.Limits {
 		record := r.read(Table(level), b.Name)
-		ahead := b.Ahead + r.limitersAhead(record, c)
+		others := r.limitersAhead(record, c)
+		ahead := b.Ahead + others
 		refilled, due := b.bound(record)
 		w, due := Wait{Level: level}, max(due, record.Last+b.Every) // in case Every has grown
 		switch level {
@@ -67,12 +72,18 @@ func (r *rules) peek(c *Claim, reply *Reply) {
 		case Global:
 			due -= maxBacklog
 		}
-		full := max(refilled, due, r.Now) + times(ahead, b.Every)
-		w.atLeast(NoToken, max(b.tokenIn(full, r.Now), record.Rest-r.Now))
+		behind := func(n int) time.Duration {
+			return max(b.tokenIn(max(refilled, due, r.Now)+times(n, b.Every), r.Now), record.Rest-r.Now)
+		}
+		w.atLeast(NoToken, behind(ahead))
 		if w.Reason == 0 && b.Concurrent > 0 && count(record.Holds, r.Now)+ahead >= b.Concurrent {
 			w.Reason = NoSlot
 		}
-		if reply.Ready = max(reply.Ready, w.For); reply.Reason == 0 && w.Reason != 0 {
+		reply.Ready = max(reply.Ready, w.For)
+		if w.Reason == NoToken {
+			w.For = min(w.For, behind(b.Ahead)+times(others, b.Every/turnShare))
+		}
+		if reply.Reason == 0 && w.Reason != 0 {
 			reply.Wait = w
 		}
 	}

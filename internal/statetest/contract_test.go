@@ -294,12 +294,16 @@ var contract = []struct {
 		}
 		assert.Zero(c, c.take(by(1, 0)))
 		assert.Equal(c, wait(hostRate, 4*time.Second), c.take(by(2, 0)))
-		assert.Equal(c, wait(hostRate, 8*time.Second), c.take(by(1, 0)))
+		second := c.do(state.Op{Kind: state.Take, Claim: by(1, 0)})
+		assert.Equal(c, 8*time.Second, second.Ready)
+		assert.Equal(c, wait(hostRate, 4160*time.Millisecond), second.Wait, "in case the first lets its turn go")
 		assert.Equal(c, wait(hostRate, 4*time.Second), c.take(by(3, 1)))
 		c.pass(4 * time.Second)
 		assert.NotZero(c, c.take(by(1, 0)))
 		assert.NotZero(c, c.take(by(2, 0)))
 		assert.Zero(c, c.take(by(3, 1)))
+		assert.NotZero(c, c.take(by(1, 0))) // each asks again soon, which keeps its place
+		assert.NotZero(c, c.take(by(2, 0)))
 		c.pass(4 * time.Second)
 		assert.NotZero(c, c.take(by(1, 0)))
 		assert.Zero(c, c.take(by(2, 0)))

@@ -1,7 +1,7 @@
 -- Buckets, slots, turns and visits.
 
 local ASK_AGAIN, PLACE_GRACE, MAX_BACKLOG, LINGER, FOREVER = 5 * SECOND, SECOND, SECOND, HOUR, 36500 * DAY
-local FREE_FAILURES, MAX_DOUBLINGS, MAX_GRANTS = 2, 5, 64
+local FREE_FAILURES, MAX_DOUBLINGS, MAX_GRANTS, TURN_SHARE = 2, 5, 64, 25
 local HOST, GLOBAL = 0, 2
 local UNREACHED, ANSWERED, FAILED = 1, 3, 4
 
@@ -143,18 +143,23 @@ function ops.peek(c)
 
 	for _, b in ipairs(c[BUCKETS]) do
 		local r = read(b[KEY])
-		local ahead = b[AHEAD] + select(2, placeOf(r, c))
+		local _, others = placeOf(r, c)
+		local ahead = b[AHEAD] + others
 		local pause, delay = 0, 0
 		if b[LEVEL] == HOST then
 			delayed = max(max(r[GAP], r[LAST] + c[DELAY]) - now, c[NOT_BEFORE], 0)
 			pause, delay = paused, delayed + min(ahead * c[DELAY], FOREVER)
 		end
 		local refilled, due = bound(b, r)
-		local full = max(refilled, max(due, r[LAST] + b[EVERY]) - (b[LEVEL] == GLOBAL and MAX_BACKLOG or 0), now) + min(ahead * b[EVERY], FOREVER)
-		local d = max(pause, delay, tokenIn(b, full, now), r[REST] - now)
+		local full = max(refilled, max(due, r[LAST] + b[EVERY]) - (b[LEVEL] == GLOBAL and MAX_BACKLOG or 0), now)
+		local d = max(pause, delay, tokenIn(b, full + min(ahead * b[EVERY], FOREVER), now), r[REST] - now)
 		ready = max(ready, d)
 		if reason == 0 and d > 0 then
 			reason, level, wait = d == pause and PAUSED or d == delay and CRAWL_DELAY or NO_TOKEN, b[LEVEL], d
+			if reason == NO_TOKEN then
+				local own = max(tokenIn(b, full + min(b[AHEAD] * b[EVERY], FOREVER), now), r[REST] - now)
+				wait = min(d, own + others * math.ceil(b[EVERY] / TURN_SHARE))
+			end
 		elseif reason == 0 and b[CONCURRENT] > 0 and count(r[HOLDS]) + ahead >= b[CONCURRENT] then
 			reason, level = NO_SLOT, b[LEVEL]
 		end
