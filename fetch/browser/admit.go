@@ -47,6 +47,9 @@ func (b *Browser) admit(x *exchange) (context.Context, error) {
 	case header.Get("Accept") == "text/event-stream":
 		return nil, x.refuse(RuleChannel, "an event stream never ends")
 	case !x.reads() && !b.cfg.ScriptWrites:
+		if s := b.step; s != nil && x.carries(s.term) {
+			s.termRefused = true
+		}
 		return nil, x.refuse(RuleForm, "a page's scripts may only read")
 	}
 	if s := b.step; s != nil && x.byScript() && len(s.requests) < maxAssets {

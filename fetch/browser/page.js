@@ -9,13 +9,17 @@ globalThis.botiquette ??= (() => {
 
   let box; // the search box, once found
   let armed = false; // its form may be submitted
+  let submitted; // the box's form, once Enter has fired its submit event
   const opened = new WeakSet();
   let shownBefore; // the fields that were visible when a toggle was last pressed
 
   // A form's handler may send it by fetch, so other forms' handlers never run. A form
   // without one is left to Go, which notes the address before it refuses it.
   addEventListener('submit', event => {
-    if (armed && event.target === box.form) return;
+    if (armed && event.target === box.form) {
+      submitted = box.form;
+      return;
+    }
     event.stopImmediatePropagation();
     if (document.readyState === 'loading') event.preventDefault();
   }, true);
@@ -87,6 +91,7 @@ globalThis.botiquette ??= (() => {
     // focusBox readies the best visible box for typing, and reports whether there is one.
     focusBox() {
       armed = false;
+      submitted = undefined;
       for (box of boxes().filter(visible)) {
         box.focus();
         if (focused() !== box && score(focused() ?? box) > 0) box = focused(); // it opened the real one
@@ -126,6 +131,14 @@ globalThis.botiquette ??= (() => {
       if (focused() !== box && focused()?.matches(fields) && score(focused()) > 0) box = focused(); // it was drawn again
       box.form?.setAttribute('target', '_self');
       return armed = focused() === box;
+    },
+
+    // postForm submits the box's form without its script, and reports whether it did. A form
+    // that does not say method=post is left alone: it may have no use but as the script's.
+    postForm() {
+      if (words(submitted, 'method').toLowerCase() !== 'post') return false;
+      HTMLFormElement.prototype.submit.call(submitted);
+      return true;
     },
 
     pressButton() {

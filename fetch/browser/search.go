@@ -21,6 +21,8 @@ const (
 
 // Search types term into the search box of the page in the tab, presses Enter
 // and returns the page that results. It opens a box that hides behind a button.
+// If a script takes over a form that posts, and may not post itself, the form is
+// submitted as it would be without scripts.
 // Where robots.txt forbids the search, the error is a [*RequestError] that holds
 // the address which the box produced.
 func (b *Browser) Search(ctx context.Context, term string) (*Page, error) {
@@ -37,7 +39,11 @@ func (b *Browser) Search(ctx context.Context, term string) (*Page, error) {
 			return entered, err
 		}
 		// Some boxes ignore Enter and wait for their button.
-		return b.run(ctx, &step{term: term, requests: entered.Requests}, "botiquette.pressButton()")
+		script := "botiquette.pressButton()"
+		if s.termRefused { // the step is over, so nothing writes this any more
+			script = "botiquette.postForm() || " + script
+		}
+		return b.run(ctx, &step{term: term, requests: entered.Requests}, script)
 	})
 }
 

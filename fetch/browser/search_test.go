@@ -21,6 +21,7 @@ func TestSearch(t *testing.T) {
 			<form action=/stores><input type=hidden name=do value=find-order><input name=no></form>
 			<form action=/session method=post><input name=search_user><input type=password></form>`
 		leave = `location = '/find/' + encodeURIComponent(box.value)`
+		post  = `onsubmit="fetch('/script', {method: 'POST', body: new FormData(this)}); return false"`
 	)
 	b, web := rig{
 		policy: func(p *policy.Policy) { p.Methods = []string{"GET", "POST"} },
@@ -43,6 +44,8 @@ func TestSearch(t *testing.T) {
 		{"form", others + `<form action=/search><input name=q value=old><input type=hidden name=t value=1></form>`, "/search?q=red+hat&t=1"},
 		{"new window", `<form action=/s target=_blank><input type=search name=k></form>`, "/s?k=red+hat"},
 		{"post", `<form action=/posted method=post><input name=words placeholder=Suchbegriff></form>`, "/results/red%20hat"},
+		{"post by script", `<form action=/posted method=POST ` + post + `><input type=search name=words></form>`, "/results/red%20hat"},
+		{"post by script alone", `<form ` + post + `><input type=search name=words></form>`, "/"},
 		{"details", `<details><summary aria-label=Search>⌕</summary><form action=/search><input type=search name=q></form></details>`, "/search?q=red+hat"},
 		{"hidden", `<form action=/search style="display:none"><input type=search name=q></form>`, "/search?q=red+hat"},
 		{"link to a search page", `<a href=/box>Search</a>`, "/search?q=red+hat"},
@@ -85,7 +88,7 @@ func TestSearch(t *testing.T) {
 		require.NoError(t, err)
 		awaitRefusals(t, b, map[string]fetch.Rule{shop + "/subscribe?q=": RuleForm})
 	})
-	for _, path := range []string{"/forbidden", "/subscribe", "/stores", "/session"} {
+	for _, path := range []string{"/forbidden", "/subscribe", "/stores", "/session", "/script"} {
 		assert.Empty(t, web.Log().Path(path))
 	}
 }

@@ -29,6 +29,8 @@ type step struct {
 	visited   []string // the main frame's addresses
 	requests  []string
 	failure   *RequestError // the navigation that did not arrive
+
+	termRefused bool // a script tried to post the term, and was refused
 }
 
 // traffic is what the tab is waiting for. It is guarded by Browser.mu.
