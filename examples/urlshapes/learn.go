@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,23 +62,31 @@ func learn(p *cli.Program, dir string, v *saved.Visit) error {
 	for _, pattern := range seen(patterns) {
 		fmt.Fprintf(table, "%s\t%s\t%d seen\n", pattern.Kind, cli.Text(pattern.Template), pattern.Examples)
 	}
-	fmt.Fprintln(table, coverage(patterns))
+	fmt.Fprintln(table, coverage(v, patterns))
 	return table.Flush()
 }
 
 // coverage says how much of the site the patterns explain, and which kinds they lack.
-func coverage(patterns *shape.Patterns) string {
+func coverage(v *saved.Visit, patterns *shape.Patterns) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Explained: %d of the %d addresses that the visit met (%d%%).", patterns.Explained, patterns.Seen, 100*patterns.Explained/max(patterns.Seen, 1))
 	for _, kind := range kinds {
 		ofKind := slices.DeleteFunc(seen(patterns), func(p shape.Pattern) bool { return p.Kind != kind })
 		if len(ofKind) == 0 {
 			fmt.Fprintf(&text, "\nNo %s pattern was found: such addresses will be classified as other.", kind)
+			if i := slices.IndexFunc(v.Notes, postedInSearch); kind == shape.Search && i >= 0 {
+				fmt.Fprintf(&text, "\nThe search may need a script's POST, which is never sent. One was for %s.", cli.Text(v.Notes[i].URL))
+			}
 		} else if slices.ContainsFunc(ofKind, func(p shape.Pattern) bool { return p.ByName() && p.Examples > 2 }) {
 			fmt.Fprintf(&text, "\nSome %s addresses are known only by name: new ones like them will be classified as other.", kind)
 		}
 	}
 	return text.String()
+}
+
+// postedInSearch reports whether n is a POST that a script tried during a search.
+func postedInSearch(n saved.Note) bool {
+	return n.Step == saved.Search && n.Asset && n.Method == http.MethodPost
 }
 
 var kinds = []shape.Kind{shape.Search, shape.Product, shape.Category}
@@ -106,7 +115,7 @@ func contactSheet(v *saved.Visit, patterns *shape.Patterns) ([]byte, error) {
 		Found        []shape.Pattern
 		Coverage     string
 		Asked, Other []saved.Note
-	}{Visit: v, Patterns: patterns, Found: seen(patterns), Coverage: coverage(patterns)}
+	}{Visit: v, Patterns: patterns, Found: seen(patterns), Coverage: coverage(v, patterns)}
 	for _, n := range v.Notes {
 		if n.Asset || n.Step == saved.Link {
 			data.Other = append(data.Other, n)
