@@ -116,9 +116,9 @@ func describe(values []string, enough int, declared map[string]bool, routed bool
 		}
 		return column{"/" + f.before + quote(tag) + idGroup + f.id + ")" + f.after, "/" + fmt.Sprintf(f.text, tag), numberRank + bonus(letters != "", literalRank)}, confirmed
 	}
-	// Every name may end in one word, as in /hat-detail.
+	// Every name may end in one word, as in /hat-detail. It is no part of the id.
 	if word, names := (form{before: `.+`, tag: `[-_][a-z]+`}).share(values); !routed && len(names) >= enough && (len(names) > 11 || len(names) > 2 && len(word) == 2) {
-		return column{"/" + idGroup + "[^/]+" + quote(word) + ")", "/{id}" + word, literalRank}, whole
+		return column{"/" + idGroup + "[^/]+)" + quote(word), "/{id}" + word, literalRank}, whole
 	}
 	return anyID, whole
 }

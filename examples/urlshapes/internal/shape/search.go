@@ -126,9 +126,13 @@ func (e *evidence) locate(t trace) (Pattern, bool) {
 		case indexPage.MatchString(route.path()):
 			path = indexScript
 		case !slices.ContainsFunc(e.all, func(s *sighting) bool {
-			return s.kind == Product && s.isBelow(segments) && len(s.segments) > len(segments)
-		}):
-			path += more // or else it would take the products that a search links to: /shop/hat?q=wool
+			return s.kind == Product && (s.isBelow(segments) || s.isBelow(route.stems())) && len(s.segments) > len(segments)
+		}): // or else it would take the products that a search links to: /shop/hat?q=wool
+			if ending := route.extension(); ending != "" { // /search.html goes on as /search/by,price.html
+				path, _ = folder(route.stems())
+				path += quote(ending) + "?"
+			}
+			path += more
 		}
 		delete(p.Query, p.Key)
 		p.Path, p.Template = regexp.MustCompile("^"+path+"$"), withQuery(text, p.Query, p.Key, before+"{term}"+after)

@@ -285,7 +285,7 @@ var Invented = []Store{
 	{
 		Name:   "a word after each name",
 		Search: "/find?q={term}", Box: form("/find", "q", ""),
-		Products: []string{"/{parent}/{cat}/{slug}-view"}, ID: "{slug}-view",
+		Products: []string{"/{parent}/{cat}/{slug}-view"}, ID: "{slug}",
 		Category: []string{"/{parent}/{cat}"},
 		Sort:     "sort=price", Filter: "colour=red", Turn: "page=2",
 		Others: []string{"/{name}"},
