@@ -168,9 +168,8 @@ botiquette:   1 by method, first ` + web.TLSURL("shop") + "/c\n"}, b.finish(cmd)
 func TestRunPassesOnASignalAndServesUntilTheCommandEnds(t *testing.T) {
 	b, web := shopBench(t)
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		cmd := b.run("sh", "-c", `trap 'curl -s "$1"; exit 3' INT TERM HUP; echo ready; read never`, "sh", web.URL("shop"))
-		_, err := cmd.StdinPipe()
-		require.NoError(t, err)
+		// A shell runs a trap between commands, so one endless command could miss an early signal.
+		cmd := b.run("sh", "-c", `trap 'curl -s "$1"; exit 3' INT TERM HUP; echo ready; while :; do sleep 0.1; done`, "sh", web.URL("shop"))
 		await := b.start(cmd)
 		await("ready")
 		require.NoError(t, cmd.Process.Signal(signal))
