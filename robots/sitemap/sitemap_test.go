@@ -323,6 +323,7 @@ func TestLoopMayUseTheOnlyConnection(t *testing.T) {
 		for entry, err := range r.Read(t.Context(), "http://shop.example/sitemap.xml") {
 			require.NoError(t, err)
 			assert.Equal(t, site+"/big", entry.Sitemap)
+			synctest.Wait() // the server notes the end just after its last write
 			for _, arrival := range web.Log() {
 				assert.False(t, arrival.End.IsZero(), "%s is still open", arrival)
 			}
