@@ -58,25 +58,9 @@ func openQueue(ctx context.Context, p *cli.Program, f queue.Flags) (*queue.Queue
 // siteName is the same for every way of writing a site, so that it is scheduled once.
 func siteName(site *url.URL) string { return strings.TrimPrefix(site.Host, "www.") }
 
-func column(ctx context.Context, tx *queue.Tx, query string) (values []string, err error) {
-	rows, err := tx.QueryContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var value string
-		if err := rows.Scan(&value); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, rows.Err()
-}
-
 // enrolEverywhere schedules these sites in every region.
 func enrolEverywhere(ctx context.Context, tx *queue.Tx, sites ...string) error {
-	regions, err := column(ctx, tx, `SELECT name FROM region`)
+	regions, err := queue.All(ctx, tx, queue.Column[string], `SELECT name FROM region`)
 	if err != nil {
 		return err
 	}
@@ -159,7 +143,7 @@ func joinRegion(ctx context.Context, q *queue.Queue, region string) error {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO region VALUES ($1) ON CONFLICT DO NOTHING`, region); err != nil {
 			return err
 		}
-		sites, err := column(ctx, tx, `SELECT name FROM site`)
+		sites, err := queue.All(ctx, tx, queue.Column[string], `SELECT name FROM site`)
 		if err != nil {
 			return err
 		}

@@ -123,7 +123,7 @@ func (c *removeCmd) Run(ctx context.Context, p *cli.Program) error {
 // remove takes the chosen sites off the schedule of every region, which also ends a visit in progress.
 func remove(ctx context.Context, q *queue.Queue, chosen func(name string) bool) (n int, err error) {
 	err = q.Update(ctx, func(tx *queue.Tx) error {
-		names, err := column(ctx, tx, `SELECT name FROM site`)
+		names, err := queue.All(ctx, tx, queue.Column[string], `SELECT name FROM site`)
 		for _, name := range names {
 			if err != nil || !chosen(name) {
 				continue
@@ -177,7 +177,7 @@ func (c *listCmd) Run(ctx context.Context, p *cli.Program) error {
 	return c.open(ctx, p, func(l *exclusion.List) error {
 		var sites []string
 		reading := l.Queue.Update(ctx, func(tx *queue.Tx) (err error) {
-			sites, err = column(ctx, tx, `SELECT name FROM site ORDER BY name`)
+			sites, err = queue.All(ctx, tx, queue.Column[string], `SELECT name FROM site ORDER BY name`)
 			return err
 		})
 		entries, listing := l.Queue.List(ctx)
